@@ -1,0 +1,220 @@
+//! What the end of a member's path says about it. Nothing here depends on another member.
+
+use crate::operand::{Installer, Operand};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Lines of the kubelet or CRI-O, with anything around them.
+    Journal,
+    /// API objects as YAML or JSON.
+    Objects,
+    /// Looks like objects; read as a journal if it does not parse, as a paste may not.
+    ObjectsOrJournal,
+    /// A must-gather's `timestamp` file.
+    Timestamp,
+    /// A sosreport's output of `date`.
+    HostDate { utc: bool },
+    /// The log of a static-pod operator, read whole.
+    OperatorLog(ContainerLog, Operand),
+    /// The log of an installer pod, read whole.
+    InstallerLog(ContainerLog),
+    /// Any other container's log, of which the tail is read.
+    ContainerLog(ContainerLog),
+    /// A report that `analyze` saved. It counts only as an input of its own.
+    SavedReport,
+    /// A log that only a user's pattern searches.
+    OtherLog,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ContainerLog {
+    pub namespace: String,
+    pub pod: String,
+    pub container: String,
+    /// It is the log of the run before the newest.
+    pub previous: bool,
+}
+
+/// A folder that holds one machine's files.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MachineFolder {
+    pub path: String,
+    /// The folder's last name.
+    pub name: String,
+    pub is_node_name: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Read(Role),
+    Sniff,
+    Skip,
+}
+
+/// File stems, or folder names, of the kinds that are read.
+const KINDS: &[&str] = &[
+    "pods",
+    "events",
+    "nodes",
+    "clusteroperators",
+    "clusterversion",
+    "clusterversions",
+    "etcd",
+    "etcds",
+    "kubeapiserver",
+    "kubeapiservers",
+    "kubecontrollermanager",
+    "kubecontrollermanagers",
+    "kubescheduler",
+    "kubeschedulers",
+    "deployments",
+    "daemonsets",
+    "statefulsets",
+    "replicasets",
+    "jobs",
+];
+
+pub fn classify(path: &str) -> Verdict {
+    let mut names = split(path);
+    let file = names.pop().map(without_compression).unwrap_or_default();
+    let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
+    let under = |folder: &str| names.contains(&folder);
+    let never_read = under("insights-data")
+        || under("audit_logs")
+        || under("__MACOSX")
+        || file.starts_with("._")
+        || matches!(stem, "secrets" | "configmaps" | "sysinfo")
+        || matches!(names[..], [.., "core", "secrets" | "configmaps"]);
+    if never_read {
+        return Verdict::Skip;
+    }
+    if let Some(role) = container_log(&names, file) {
+        return Verdict::Read(role);
+    }
+    if matches!(extension, "yaml" | "yml" | "json") {
+        let is_kind = KINDS.contains(&stem)
+            || matches!(names[..], [.., "pods", pod] if pod == stem)
+            || matches!(names[..], [.., group, kind] if is_api_group(group) && KINDS.contains(&kind));
+        return match (is_kind, under("namespaces") || under("cluster-scoped-resources")) {
+            (true, _) => Verdict::Read(Role::Objects),
+            (false, true) => Verdict::Skip,
+            (false, false) => Verdict::Sniff,
+        };
+    }
+    Verdict::Read(match (&names[..], file) {
+        (_, "timestamp") => Role::Timestamp,
+        (_, "kubelet_service.log" | "crio_service.log") => Role::Journal,
+        (_, "build-log.txt") => Role::OtherLog,
+        ([.., "nodes", _], "journal" | "journal-previous") => Role::Journal,
+        ([.., "sos_commands", "date"], "date" | "date_--utc") => Role::HostDate { utc: file != "date" },
+        ([.., "static-pods", _], _) => Role::OtherLog,
+        _ if file.ends_with("_logs_kubelet") => Role::Journal,
+        _ if file.ends_with("_service.log") && under("host_service_logs") => Role::OtherLog,
+        _ if matches!(extension, "html" | "png" | "svg" | "stderr" | "xml") => return Verdict::Skip,
+        _ => return Verdict::Sniff,
+    })
+}
+
+pub fn looks_like_log(path: &str) -> bool {
+    without_compression(path).ends_with(".log")
+}
+
+pub fn machine_folder(path: &str) -> Option<MachineFolder> {
+    let names = split(path);
+    let sosreport =
+        names.iter().rposition(|name| matches!(*name, "sos_commands" | "sos_strings")).or_else(|| {
+            names[..names.len().saturating_sub(1)]
+                .iter()
+                .rposition(|name| name.starts_with("sosreport-"))
+                .map(|at| at + 1)
+        });
+    let (depth, is_node_name) = match names[..] {
+        [.., "nodes", _, file] if file.starts_with("journal") || file.contains("_logs_kubelet") => {
+            (names.len() - 1, true)
+        }
+        [.., "bootstrap", "journals", _] | [.., "control-plane", _, "journals", _] => {
+            (names.len() - 2, false)
+        }
+        [.., "bootstrap", file] | [.., "control-plane", _, file] if file.starts_with("journal.log") => {
+            (names.len() - 1, false)
+        }
+        _ => (sosreport?, false),
+    };
+    let name = names[..depth].last().copied().unwrap_or_default().to_owned();
+    Some(MachineFolder { path: names[..depth].join("/"), name, is_node_name })
+}
+
+fn container_log(folders: &[&str], file: &str) -> Option<Role> {
+    let (namespace, pod, container, previous, rotated) = match *folders {
+        [.., namespace, "pods", pod, container, _, "logs"] => {
+            (namespace, pod, container, file.starts_with("previous"), false)
+        }
+        [.., namespace, "pods", pod, container, _, "logs", "rotated"] => {
+            (namespace, pod, container, true, true)
+        }
+        [.., "pods"] => match file.strip_suffix(".log")?.split('_').collect::<Vec<_>>()[..] {
+            [namespace, pod, container] => (namespace, pod, container, false, false),
+            [namespace, pod, container, "previous"] => (namespace, pod, container, true, false),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    let log =
+        ContainerLog { namespace: namespace.into(), pod: pod.into(), container: container.into(), previous };
+    Some(if let Some(operand) = Operand::of_operator_namespace(namespace) {
+        Role::OperatorLog(log, operand)
+    } else if rotated {
+        Role::OtherLog
+    } else if Installer::named(namespace, pod).is_some() {
+        Role::InstallerLog(log)
+    } else {
+        Role::ContainerLog(log)
+    })
+}
+
+fn is_api_group(name: &str) -> bool {
+    matches!(name, "core" | "apps" | "batch") || name.ends_with(".io")
+}
+
+fn split(path: &str) -> Vec<&str> {
+    path.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect()
+}
+
+fn without_compression(mut file: &str) -> &str {
+    while let Some((stem, "gz" | "xz" | "zst" | "bz2")) = file.rsplit_once('.') {
+        file = stem;
+    }
+    file
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_a_path_decides() {
+        for (path, verdict) in [
+            ("a/b/host_service_logs/workers/crio_service.log", Verdict::Read(Role::Journal)),
+            ("x/nodes/n1/n1_logs_kubelet.gz", Verdict::Read(Role::Journal)),
+            ("x/namespaces/shop/pods/web/web.yaml", Verdict::Read(Role::Objects)),
+            ("x/namespaces/secrets/core/pods.yaml", Verdict::Read(Role::Objects)),
+            ("gather-extra/artifacts/events.json.gz", Verdict::Read(Role::Objects)),
+            ("x/namespaces/shop/core/secrets.yaml", Verdict::Skip),
+            ("x/namespaces/shop/core/secrets/pods.yaml", Verdict::Skip),
+            ("x/namespaces/shop/core/services.yaml", Verdict::Skip),
+            ("x/insights-data/kubelet_service.log", Verdict::Skip),
+            ("storage-gather/host1.txt", Verdict::Sniff),
+        ] {
+            assert_eq!(classify(path), verdict, "{path}");
+        }
+    }
+
+    #[test]
+    fn one_machine_folders_are_found() {
+        let folder = |path| machine_folder(path).map(|folder| folder.path);
+        assert_eq!(folder("b/control-plane/10.0.0.4/journals/crio.log").unwrap(), "b/control-plane/10.0.0.4");
+        assert_eq!(folder("sosreport-a/sos_commands/crio/journalctl_x").unwrap(), "sosreport-a");
+        assert_eq!(folder("sosreport-a/var/log/messages").unwrap(), "sosreport-a");
+        assert_eq!(folder("host_service_logs/masters/crio_service.log"), None);
+    }
+}

@@ -1,0 +1,231 @@
+//! Cuts an unpacked member into the pieces that its role calls for.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use super::buffer::Buffer;
+use super::classify::{self, Verdict};
+use super::limits::{self, Limit};
+use super::region::count_lines;
+use super::walk::{Entry, Walker};
+use super::{Chunk, LinesBefore, Member, Piece, Region, Role};
+
+/// Whole lines within this distance of a chunk's own come with it, before and after.
+pub const CONTEXT_BYTES: usize = 64 << 10;
+const SNIFF_BYTES: usize = 64 << 10;
+const TAIL_BYTES: usize = 64 << 10;
+/// The reader parses a larger object file itself, so that few are ever held at once.
+const QUEUED_OBJECT_BYTES: usize = 32 << 20;
+
+impl Walker<'_, '_> {
+    pub fn leaf(
+        self,
+        entry: &Entry,
+        head: &[u8],
+        reader: &mut dyn Read,
+        region: Option<&Region>,
+    ) -> io::Result<()> {
+        let missing_mark: &[u8] = match head {
+            [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => &[],
+            [1..=127, 0, 1..=127, 0, 1..=127, 0, ..] => &[0xff, 0xfe],
+            [0, 1..=127, 0, 1..=127, 0, 1..=127, ..] => &[0xfe, 0xff],
+            _ => return self.utf8(entry, reader, region),
+        };
+        self.utf8(entry, &mut encoding_rs_io::DecodeReaderBytes::new(missing_mark.chain(reader)), None)
+    }
+
+    fn utf8(self, entry: &Entry, reader: &mut dyn Read, region: Option<&Region>) -> io::Result<()> {
+        if let Verdict::Read(role) = &entry.verdict {
+            return self.pieces(self.member(entry, role.clone()), reader, region);
+        }
+        let mut head = Buffer::unpooled();
+        let sniffed = head.fill(reader, SNIFF_BYTES);
+        let searched = self.context.reading.every_log && classify::looks_like_log(&entry.path);
+        // What the user points at is read whole: its first log line may follow any amount of prose.
+        let fallback = if entry.is_input { Some(Role::Journal) } else { searched.then_some(Role::OtherLog) };
+        let Some(role) = self
+            .context
+            .sink
+            .recognise(head.bytes())
+            .filter(|role| entry.is_input || *role != Role::SavedReport)
+            .or(fallback)
+        else {
+            return sniffed.map(drop);
+        };
+        let mut rest = Resumed { failure: sniffed.err(), reader };
+        self.pieces(self.member(entry, role), &mut head.bytes().chain(&mut rest), None)
+    }
+
+    fn pieces(self, member: Arc<Member>, reader: &mut dyn Read, region: Option<&Region>) -> io::Result<()> {
+        match member.role {
+            Role::Objects
+            | Role::ObjectsOrJournal
+            | Role::Timestamp
+            | Role::HostDate { .. }
+            | Role::SavedReport => self.whole(member, reader),
+            Role::Journal | Role::OtherLog => self.chunks(&member, reader),
+            Role::ContainerLog(_) if !self.context.reading.every_log => self.tail(member, reader, region),
+            Role::ContainerLog(_) | Role::OperatorLog(..) | Role::InstallerLog(_) => {
+                let mut tee =
+                    Tee { reader, tail: Tail { kept: Buffer::unpooled(), dropped_lines: 0, is_cut: false } };
+                self.chunks(&member, &mut tee)?;
+                self.send_tail(member, tee.tail);
+                Ok(())
+            }
+        }
+    }
+
+    fn whole(self, member: Arc<Member>, reader: &mut dyn Read) -> io::Result<()> {
+        let mut buffer = self.buffer();
+        // Half an object could give a false status, so a file that fails is dropped whole.
+        let ended =
+            buffer.fill(reader, limits::OBJECT_FILE_BYTES + 1).map_err(|error| match error.kind() {
+                io::ErrorKind::UnexpectedEof => io::Error::other("it is cut short, so none of it is used"),
+                _ => error,
+            })?;
+        if !ended {
+            return Err(Limit::ObjectFile.into());
+        }
+        let is_large = buffer.bytes().len() > QUEUED_OBJECT_BYTES;
+        let sink = self.context.sink;
+        let parse = move || sink.accept(&member, Piece::Whole(buffer.bytes()));
+        if is_large {
+            parse()
+        } else {
+            self.on_worker(move |_| parse())
+        }
+        Ok(())
+    }
+
+    fn chunks(self, member: &Arc<Member>, reader: &mut dyn Read) -> io::Result<()> {
+        let chunk_bytes = self.context.reading.chunk_bytes;
+        let (mut buffer, mut start, mut lines_before) = (self.buffer(), 0, 0);
+        let mut wanted = chunk_bytes + CONTEXT_BYTES;
+        loop {
+            let filled = buffer.fill(reader, start + wanted);
+            let bytes = buffer.bytes();
+            let whole_lines = line_start_before(bytes, bytes.len());
+            let (end, context_end) = match filled {
+                Ok(true) => (bytes.len(), bytes.len()),
+                Ok(false) => (line_start_before(bytes, bytes.len() - CONTEXT_BYTES), whole_lines),
+                Err(_) => (whole_lines, whole_lines),
+            };
+            let is_last = !matches!(filled, Ok(false));
+            if end <= start {
+                if is_last {
+                    return filled.map(drop);
+                }
+                if wanted >= limits::LINE_BYTES + CONTEXT_BYTES {
+                    return Err(Limit::Line.into());
+                }
+                wanted = (wanted * 2).min(limits::LINE_BYTES + CONTEXT_BYTES);
+                continue;
+            }
+            let own = start..end;
+            let lines = count_lines(&bytes[own.clone()]);
+            let mut next = if is_last { Buffer::unpooled() } else { self.buffer() };
+            if !is_last {
+                let carried = line_start_after(bytes, end.saturating_sub(CONTEXT_BYTES));
+                next.push(&bytes[carried..]);
+                (start, wanted) = (end - carried, chunk_bytes + CONTEXT_BYTES);
+            }
+            let (member, full) = (Arc::clone(member), std::mem::replace(&mut buffer, next));
+            self.on_worker(move |walker| {
+                let chunk = Chunk { bytes: &full.bytes()[..context_end], own, lines_before };
+                walker.context.sink.accept(&member, Piece::Lines(chunk));
+            });
+            if is_last {
+                return filled.map(drop);
+            }
+            lines_before += lines;
+        }
+    }
+
+    fn tail(self, member: Arc<Member>, reader: &mut dyn Read, region: Option<&Region>) -> io::Result<()> {
+        let mut tail = Tail { kept: self.buffer(), dropped_lines: 0, is_cut: false };
+        if let Some(region) = region.filter(|region| region.length > TAIL_BYTES as u64) {
+            let skipped = region.length - TAIL_BYTES as u64;
+            tail.kept.fill(&mut region.part(skipped, TAIL_BYTES as u64).open()?, TAIL_BYTES)?;
+            let bytes = tail.kept.bytes();
+            let first = line_start_after(bytes, 1);
+            let before = LinesBefore::Uncounted(region.part(0, skipped + first as u64));
+            self.context.sink.accept(&member, Piece::Tail(&bytes[first..], before));
+            return Ok(());
+        }
+        while !tail.kept.fill(reader, 8 * TAIL_BYTES)? {
+            tail.trim();
+        }
+        self.send_tail(member, tail);
+        Ok(())
+    }
+}
+
+impl<'a> Walker<'_, 'a> {
+    fn send_tail(self, member: Arc<Member>, mut tail: Tail<'a>) {
+        self.on_worker(move |walker| {
+            tail.trim();
+            let bytes = tail.kept.bytes();
+            let first = if tail.is_cut { line_start_after(bytes, 1) } else { 0 };
+            let before = LinesBefore::Counted(tail.dropped_lines + count_lines(&bytes[..first]));
+            walker.context.sink.accept(&member, Piece::Tail(&bytes[first..], before));
+        });
+    }
+}
+
+/// The start of the line that holds position `at`.
+fn line_start_before(bytes: &[u8], at: usize) -> usize {
+    memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |newline| newline + 1)
+}
+
+/// The first start of a line at or after position `at`.
+fn line_start_after(bytes: &[u8], at: usize) -> usize {
+    if at == 0 {
+        return 0;
+    }
+    let newline = bytes.get(at - 1..).and_then(|rest| memchr::memchr(b'\n', rest));
+    newline.map_or(bytes.len(), |newline| at + newline)
+}
+
+struct Tail<'a> {
+    kept: Buffer<'a>,
+    dropped_lines: u64,
+    is_cut: bool,
+}
+
+impl Tail<'_> {
+    fn trim(&mut self) {
+        let excess = self.kept.bytes().len().saturating_sub(TAIL_BYTES);
+        self.dropped_lines += count_lines(&self.kept.bytes()[..excess]);
+        self.is_cut |= excess > 0;
+        self.kept.keep_last(TAIL_BYTES);
+    }
+}
+
+/// Keeps the tail of what passes through.
+struct Tee<'r> {
+    reader: &'r mut dyn Read,
+    tail: Tail<'static>,
+}
+
+impl Read for Tee<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let count = self.reader.read(into)?;
+        self.tail.kept.push(&into[..count]);
+        if self.tail.kept.bytes().len() > 2 * TAIL_BYTES {
+            self.tail.trim();
+        }
+        Ok(count)
+    }
+}
+
+/// Goes on where sniffing stopped, with the error that stopped it, if one did.
+struct Resumed<'r> {
+    failure: Option<io::Error>,
+    reader: &'r mut dyn Read,
+}
+
+impl Read for Resumed<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.failure.take().map_or_else(|| self.reader.read(into), Err)
+    }
+}

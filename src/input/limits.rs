@@ -1,0 +1,113 @@
+//! Bounds on what an input can cost. `docs/inputs.md` states them.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+const MIB: usize = 1 << 20;
+pub const LINE_BYTES: usize = 16 * MIB;
+pub const OBJECT_FILE_BYTES: usize = 384 * MIB;
+pub const TAR_HEADER_BYTES: usize = 16 * MIB;
+pub const DECODER_BYTES: usize = 256 * MIB;
+/// Each archive and each compression counts as one layer.
+pub const LAYERS: usize = 16;
+pub const OBJECT_DEPTH: usize = 100;
+pub const ALIAS_NODES: usize = 1_000_000;
+const FREE_EXPANSION_BYTES: u64 = 8 << 30;
+const EXPANSION_RATIO: u64 = 1000;
+
+/// A limit that was reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    #[error("a line is longer than the line length limit of {} MiB", LINE_BYTES / MIB)]
+    Line,
+    #[error("the file is larger than the object file limit of {} MiB", OBJECT_FILE_BYTES / MIB)]
+    ObjectFile,
+    #[error("a tar header is larger than the header limit of {} MiB", TAR_HEADER_BYTES / MIB)]
+    TarHeader,
+    #[error("archives and compression are nested past the nesting limit of {LAYERS} layers")]
+    Layers,
+    #[error("YAML or JSON is nested past the nesting limit of {OBJECT_DEPTH} levels")]
+    ObjectDepth,
+    #[error("YAML aliases expand past the alias expansion limit of {ALIAS_NODES} nodes")]
+    Aliases,
+    #[error(
+        "the input expands past the total expansion limit of {} GiB or {EXPANSION_RATIO} times its size",
+        FREE_EXPANSION_BYTES >> 30
+    )]
+    Expansion,
+}
+
+impl Limit {
+    pub fn behind(error: &io::Error) -> Option<Limit> {
+        error.get_ref()?.downcast_ref().copied()
+    }
+}
+
+impl From<Limit> for io::Error {
+    fn from(limit: Limit) -> io::Error {
+        io::Error::other(limit)
+    }
+}
+
+/// Counts one input's bytes, as stored and as expanded.
+pub struct Meter {
+    stored: AtomicU64,
+    expanded: AtomicU64,
+    progress: Arc<AtomicU64>,
+}
+
+impl Meter {
+    pub fn new(progress: Arc<AtomicU64>) -> Meter {
+        Meter { stored: AtomicU64::new(0), expanded: AtomicU64::new(0), progress }
+    }
+
+    pub fn check(&self) -> Result<(), Limit> {
+        let allowed = self.stored.load(Relaxed).saturating_mul(EXPANSION_RATIO).max(FREE_EXPANSION_BYTES);
+        if self.expanded.load(Relaxed) > allowed { Err(Limit::Expansion) } else { Ok(()) }
+    }
+
+    pub fn add_stored(&self, bytes: u64) {
+        self.stored.fetch_add(bytes, Relaxed);
+        self.progress.fetch_add(bytes, Relaxed);
+    }
+
+    pub fn stored<R: Read>(&self, reader: R) -> impl Read {
+        Watched(reader, |bytes| {
+            self.add_stored(bytes);
+            Ok(())
+        })
+    }
+
+    pub fn expanded<R: Read>(&self, reader: R) -> impl Read {
+        Watched(reader, |bytes| {
+            self.expanded.fetch_add(bytes, Relaxed);
+            self.check()
+        })
+    }
+}
+
+struct Watched<R, F>(R, F);
+
+impl<R: Read, F: Fn(u64) -> Result<(), Limit>> Read for Watched<R, F> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.read(into)?;
+        (self.1)(count as u64)?;
+        Ok(count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn expansion_is_refused_only_when_both_large_and_out_of_proportion() {
+        let meter = Meter::new(Arc::default());
+        meter.expanded.store(FREE_EXPANSION_BYTES, Relaxed);
+        let error = meter.expanded(&b"x"[..]).read(&mut [0]).unwrap_err();
+        assert_eq!(Limit::behind(&error), Some(Limit::Expansion));
+        meter.add_stored(1 << 30);
+        assert_eq!(meter.check(), Ok(()));
+    }
+}

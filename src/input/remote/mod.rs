@@ -1,0 +1,31 @@
+//! URLs as input. Nothing else in the crate uses the network.
+
+mod download;
+mod link;
+mod run;
+
+use std::io::{self, Read};
+
+use super::source::{EachStream, Stream};
+use super::{Input, Reading};
+use download::Client;
+use link::Link;
+
+pub fn fetch(url: &str, reading: &Reading, each: EachStream<'_>) -> io::Result<()> {
+    let storage = reading.storage_url.trim_end_matches('/');
+    let client = Client::new();
+    let mut stream = |stream: Stream, url: &str| match client.download(url) {
+        Ok(mut body) => each(stream, Ok(&mut body as &mut dyn Read)),
+        Err(error) => each(stream, Err(error)),
+    };
+    let whole = Stream { path: Input::Url(url.to_owned()).to_string(), is_input: true };
+    match Link::parse(url, storage) {
+        Link::Direct => stream(whole, url),
+        Link::Object(object) => stream(whole, &object.url(storage)),
+        Link::Folder(folder) => {
+            run::evidence(&client, storage, &folder, reading.every_log)?.into_iter().try_for_each(|path| {
+                stream(Stream { path: path.clone(), is_input: false }, &folder.join(&path).url(storage))
+            })
+        }
+    }
+}

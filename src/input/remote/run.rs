@@ -1,0 +1,101 @@
+//! Finds the evidence among a CI run's artifacts.
+
+use std::collections::BTreeSet;
+use std::io::{self, BufReader, Read};
+
+use serde::Deserialize;
+
+use super::download::Client;
+use super::link::Place;
+use crate::input::Role;
+use crate::input::classify::{Verdict, classify};
+
+const MAX_PAGES: usize = 2000;
+const PAGE_BYTES: u64 = 64 << 20;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page {
+    #[serde(default)]
+    items: Vec<Item>,
+    next_page_token: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    name: String,
+    size: Option<String>,
+}
+
+/// The paths below `run` that are worth reading.
+pub fn evidence(
+    client: &Client,
+    storage: &str,
+    run: &Place,
+    every_log: bool,
+) -> io::Result<BTreeSet<String>> {
+    let files = list(client, storage, run)?;
+    if files.is_empty() {
+        return Err(io::Error::other(format!(
+            "no such run: gs://{}/{} holds nothing (old runs are deleted)",
+            run.bucket, run.path
+        )));
+    }
+    let is_gather = |path: &str| {
+        let file = path.rsplit('/').next().unwrap_or(path);
+        (file.starts_with("must-gather") || file.starts_with("log-bundle"))
+            && (file.contains(".tar") || file.ends_with(".tgz"))
+    };
+    let has_gather = files.iter().any(|path| is_gather(path));
+    let mut wanted: BTreeSet<String> = BTreeSet::new();
+    let mut logs = Vec::new();
+    for path in files {
+        let full = run.join(&path).path;
+        match classify(&full) {
+            _ if is_gather(&path) => _ = wanted.insert(path),
+            Verdict::Read(Role::Journal) => _ = wanted.insert(path),
+            // A must-gather holds the same objects and logs.
+            Verdict::Read(Role::Objects | Role::OperatorLog(..) | Role::InstallerLog(_))
+                if !has_gather && full.contains("gather-extra/") =>
+            {
+                _ = wanted.insert(path)
+            }
+            _ if every_log && path.ends_with("build-log.txt") => logs.push(path),
+            _ => {}
+        }
+    }
+    if wanted.is_empty() {
+        return Err(io::Error::other(
+            "the run has no must-gather and no gather-extra journals; it may have failed before its gather steps",
+        ));
+    }
+    wanted.extend(logs);
+    Ok(wanted)
+}
+
+fn list(client: &Client, storage: &str, folder: &Place) -> io::Result<Vec<String>> {
+    let prefix = format!("{}/", folder.path);
+    let (mut files, mut token) = (Vec::new(), None);
+    for _ in 0..MAX_PAGES {
+        let body = client.download(&folder.listing_url(storage, token.as_deref())).map_err(|error| match error.kind() {
+            io::ErrorKind::PermissionDenied => io::Error::other(format!(
+                "the bucket {} is private, and mustread sends no credentials; download the gather and give its path",
+                folder.bucket
+            )),
+            io::ErrorKind::NotFound => io::Error::other(format!("no such run: there is no bucket {}", folder.bucket)),
+            _ => error,
+        })?;
+        let page: Page = serde_json::from_reader(BufReader::new(body.take(PAGE_BYTES))).map_err(|error| {
+            io::Error::other(format!("the storage server's listing could not be read: {error}"))
+        })?;
+        let filled = page.items.into_iter().filter(|item| item.size.as_deref() != Some("0"));
+        files.extend(filled.filter_map(|item| item.name.strip_prefix(&prefix).map(str::to_owned)));
+        token = page.next_page_token.filter(|token| !token.is_empty());
+        if token.is_none() {
+            return Ok(files);
+        }
+    }
+    Err(io::Error::other(format!(
+        "the listing goes on past the limit of {MAX_PAGES} pages; give a link to one run"
+    )))
+}

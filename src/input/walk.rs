@@ -1,0 +1,179 @@
+//! Peels the layers off a member, and decides which thread does the work.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+
+use super::buffer::{Buffer, Pool};
+use super::classify::{self, Verdict};
+use super::compression::{HEAD_BYTES, Packing};
+use super::limits::{self, Limit, Meter};
+use super::{Member, Problem, Reading, Region, Role, Sink};
+
+/// A file or a compressed member up to this size goes to one worker whole.
+const WORKER_BYTES: u64 = 4 << 20;
+
+pub struct Context<'a> {
+    pub input: usize,
+    pub reading: &'a Reading,
+    pub sink: &'a dyn Sink,
+    pub buffers: &'a Pool,
+    pub meter: &'a Meter,
+}
+
+#[derive(Clone, Copy)]
+pub struct Walker<'s, 'a> {
+    pub context: &'a Context<'a>,
+    /// Absent on a worker, which does everything itself.
+    scope: Option<&'s rayon::Scope<'a>>,
+}
+
+/// A member that has not been opened yet.
+#[derive(Clone)]
+pub struct Entry {
+    pub path: String,
+    pub verdict: Verdict,
+    /// The path with the folders above the input, which the layout may need.
+    layout_path: String,
+    pub size: Option<u64>,
+    layers: usize,
+    /// It is an input itself, not something found in one.
+    pub is_input: bool,
+}
+
+/// Why a member was not read to its end.
+pub enum Fault {
+    /// Only this member's content is lost.
+    Content(io::Error),
+    /// An archive is damaged, so what else is lost is unknown.
+    Container(io::Error),
+}
+
+impl Entry {
+    pub fn input(path: &str) -> Entry {
+        let verdict = match classify::classify(path) {
+            named @ Verdict::Read(Role::OperatorLog(..) | Role::InstallerLog(_)) => named,
+            _ => Verdict::Sniff,
+        };
+        Entry { verdict, is_input: true, ..Entry::below("", path, None) }
+    }
+
+    pub fn below(folder: &str, path: &str, size: Option<u64>) -> Entry {
+        let layout_path = format!("{folder}/{path}");
+        let verdict = classify::classify(&layout_path);
+        Entry { path: path.to_owned(), verdict, layout_path, size, layers: 0, is_input: false }
+    }
+
+    pub fn member(&self, name: &str, size: u64) -> Entry {
+        let name = name.strip_prefix("./").unwrap_or(name);
+        let path = if self.is_input { name.to_owned() } else { format!("{}!/{name}", self.path) };
+        Entry { layers: self.layers + 1, ..Entry::below("", &path, Some(size)) }
+    }
+}
+
+impl<'s, 'a> Walker<'s, 'a> {
+    pub fn new(context: &'a Context<'a>, scope: &'s rayon::Scope<'a>) -> Self {
+        Walker { context, scope: Some(scope) }
+    }
+
+    pub fn wants(&self, entry: &Entry) -> bool {
+        match entry.verdict {
+            Verdict::Skip => false,
+            Verdict::Read(Role::OtherLog) => self.context.reading.every_log,
+            _ => entry.size != Some(0),
+        }
+    }
+
+    /// Reads a member that can be opened at any time, on a worker unless it is large.
+    pub fn region(self, entry: Entry, region: Region) {
+        let tail_only = matches!(entry.verdict, Verdict::Read(Role::ContainerLog(_)));
+        let on_worker = !entry.is_input && (tail_only || region.length <= WORKER_BYTES);
+        let read = move |walker: Walker<'_, 'a>| {
+            let opened = region.open().map_err(Fault::Content);
+            let result = opened
+                .and_then(|file| walker.open(&entry, &mut walker.context.meter.stored(file), Some(&region)));
+            walker.settle(&entry, result);
+        };
+        if on_worker { self.on_worker(read) } else { read(self) }
+    }
+
+    pub fn stream(self, entry: &Entry, reader: &mut dyn Read) {
+        self.settle(entry, self.open(entry, reader, None));
+    }
+
+    pub fn open(self, entry: &Entry, reader: &mut dyn Read, region: Option<&Region>) -> Result<(), Fault> {
+        let mut head = Vec::with_capacity(HEAD_BYTES);
+        reader.take(HEAD_BYTES as u64).read_to_end(&mut head).map_err(Fault::Content)?;
+        let packing = Packing::of(&head);
+        if packing != Packing::None && entry.layers >= limits::LAYERS {
+            return Err(Fault::Container(Limit::Layers.into()));
+        }
+        let mut reader = head.as_slice().chain(reader);
+        match packing {
+            Packing::Compressed(_)
+                if self.scope.is_some() && entry.size.is_some_and(|size| size <= WORKER_BYTES) =>
+            {
+                let mut packed = self.buffer();
+                let result = packed.fill(&mut reader, usize::MAX);
+                let entry = entry.clone();
+                self.on_worker(move |walker| walker.stream(&entry, &mut packed.bytes()));
+                result.map(drop).map_err(Fault::Content)
+            }
+            Packing::Compressed(compression) => {
+                let inner = Entry { layers: entry.layers + 1, size: None, ..entry.clone() };
+                self.open(&inner, &mut self.context.meter.expanded(compression.decoder(reader)), None)
+            }
+            Packing::Tar => self.tar(entry, &mut reader, region).map_err(Fault::Container),
+            Packing::Zip => self.zip(entry, &mut reader, region).map_err(Fault::Container),
+            Packing::None => self.leaf(entry, &head, &mut reader, region).map_err(Fault::Content),
+        }
+    }
+
+    pub fn settle(self, entry: &Entry, result: Result<(), Fault>) {
+        let (error, is_container) = match result {
+            Ok(()) => return,
+            Err(Fault::Content(error)) => (error, entry.is_input),
+            Err(Fault::Container(error)) => (error, true),
+        };
+        let limit = Limit::behind(&error);
+        let message = match (limit, error.kind()) {
+            (Some(limit), _) => format!("refused: {limit}"),
+            (_, io::ErrorKind::UnexpectedEof) => "cut short; what came before the cut was read".to_owned(),
+            (_, io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput) => format!("corrupt: {error}"),
+            _ => format!("could not be read to its end: {error}"),
+        };
+        self.problem(entry, message, is_container || limit.is_some());
+    }
+
+    pub fn problem(self, entry: &Entry, message: String, incomplete: bool) {
+        self.context.sink.problem(Problem {
+            input: self.context.input,
+            path: entry.path.clone(),
+            message,
+            incomplete,
+        });
+    }
+
+    /// A link is never followed. That is worth a warning only where its name promises evidence.
+    pub fn link(self, entry: &Entry) {
+        if matches!(entry.verdict, Verdict::Read(Role::Journal | Role::Objects)) {
+            self.problem(entry, "is a link, and links are not followed".to_owned(), false);
+        }
+    }
+
+    pub fn member(self, entry: &Entry, role: Role) -> Arc<Member> {
+        let machine = classify::machine_folder(&entry.layout_path);
+        Arc::new(Member { input: self.context.input, path: entry.path.clone(), role, machine })
+    }
+
+    pub fn buffer(self) -> Buffer<'a> {
+        if self.scope.is_some() { self.context.buffers.take() } else { Buffer::unpooled() }
+    }
+
+    pub fn on_worker(self, work: impl FnOnce(Walker<'_, 'a>) + Send + 'a) {
+        let context = self.context;
+        match self.scope {
+            Some(scope) => scope.spawn(move |_| work(Walker { context, scope: None })),
+            None => work(self),
+        }
+    }
+}

@@ -1,0 +1,301 @@
+//! Collects what one piece says, folds its repeats, and merges it into the whole.
+
+use std::collections::HashMap;
+
+use foldhash::{HashMap as FastMap, HashSet as FastSet};
+
+use super::scan::PodRef;
+use super::text::{Block, TextBuilder};
+use super::{
+    Activity, Clock, Condition, FileId, FileStats, Kind, LastError, LineRef, Objects, Observation, Parsed,
+    Source, Stamp, Stream, StreamId, Symbol, Symbols, ZoneHint, errors,
+};
+use crate::time::{Duration, Time};
+
+/// What a message says, in borrowed words.
+#[derive(Clone, Copy)]
+pub struct Seen<'a> {
+    pub kind: Kind,
+    pub pod: PodRef<'a>,
+    pub id: &'a str,
+    pub part: &'a str,
+    pub node: &'a str,
+    pub detail: &'a str,
+    pub wording: u8,
+}
+
+impl<'a> Seen<'a> {
+    pub fn new(kind: Kind) -> Seen<'a> {
+        Seen { kind, pod: PodRef::default(), id: "", part: "", node: "", detail: "", wording: 0 }
+    }
+
+    pub fn pod(self, pod: PodRef<'a>) -> Seen<'a> {
+        Seen { pod, ..self }
+    }
+
+    pub fn id(self, id: &'a str) -> Seen<'a> {
+        Seen { id, ..self }
+    }
+
+    pub fn part(self, part: &'a str) -> Seen<'a> {
+        Seen { part, ..self }
+    }
+
+    pub fn node(self, node: &'a str) -> Seen<'a> {
+        Seen { node, ..self }
+    }
+
+    pub fn detail(self, detail: &'a str) -> Seen<'a> {
+        Seen { detail, ..self }
+    }
+
+    pub fn wording(self, wording: u8) -> Seen<'a> {
+        Seen { wording, ..self }
+    }
+}
+
+/// All that is parsed besides observations.
+#[derive(Default)]
+pub struct Extras {
+    pub activity: Vec<Activity>,
+    pub zone_hints: Vec<ZoneHint>,
+    pub conditions: Vec<Condition>,
+    pub last_errors: Vec<LastError>,
+    pub objects: Objects,
+    /// For a grep pattern's index: how many lines of a piece matched, and the first.
+    pub grep_matches: Vec<(usize, u64, LineRef)>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct FoldKey {
+    kind: Kind,
+    period: i64,
+    stream: StreamId,
+    subject: [Symbol; 6],
+    shape: u32,
+    wording: u8,
+    clock: Clock,
+}
+
+#[derive(Default)]
+pub struct Batch {
+    pub stats: FileStats,
+    pub extras: Extras,
+    pub text: TextBuilder,
+    symbols: Symbols,
+    observations: Vec<Observation>,
+    folds: FastMap<FoldKey, usize>,
+    streams: Vec<Stream>,
+    stream_ids: FastMap<Stream, StreamId>,
+    last_stream: StreamId,
+    days: FastMap<(StreamId, Clock, i64), usize>,
+    hinted: FastSet<(StreamId, i64, Duration)>,
+}
+
+/// Records observations against one line.
+pub struct Recorder<'b> {
+    pub batch: &'b mut Batch,
+    pub stream: StreamId,
+    pub stamp: Stamp,
+    /// The last time and the count, where the source has folded repeats itself.
+    pub repeated: Option<(Time, u32)>,
+    text: &'b str,
+    number: u32,
+    focus: usize,
+    kept: Option<LineRef>,
+}
+
+impl Batch {
+    pub fn stream(&mut self, host: &str, source: Source, pid: u32) -> StreamId {
+        let is_last =
+            |last: &Stream| last.pid == pid && last.source == source && self.symbols.get(last.host) == host;
+        if !self.streams.get(self.last_stream.0 as usize).is_some_and(is_last) {
+            let stream = Stream { file: FileId::default(), host: self.symbols.intern(host), source, pid };
+            self.last_stream = *self.stream_ids.entry(stream).or_insert_with(|| {
+                self.streams.push(stream);
+                StreamId(self.streams.len() as u32 - 1)
+            });
+        }
+        self.last_stream
+    }
+
+    pub fn active(&mut self, stream: StreamId, stamp: Stamp, speaks_kubelet: bool) {
+        let Stamp { time, clock } = stamp;
+        let all = &mut self.extras.activity;
+        // A span of yearless stamps must not cross New Year, so each day has its own.
+        let index =
+            *self.days.entry((stream, clock, time.0.div_euclid(Duration::DAY.0))).or_insert_with(|| {
+                all.push(Activity { stream, clock, first: time, last: time, lines: 0, speaks_kubelet });
+                all.len() - 1
+            });
+        let activity = &mut all[index];
+        (activity.first, activity.last) = (activity.first.min(time), activity.last.max(time));
+        activity.lines += 1;
+        activity.speaks_kubelet |= speaks_kubelet;
+    }
+
+    pub fn hint(&mut self, stream: StreamId, at: Time, against: Clock, offset: Duration) {
+        let hour = at.0.div_euclid(Duration::HOUR.0);
+        if self.hinted.insert((stream, hour, offset)) {
+            self.extras.zone_hints.push(ZoneHint {
+                stream,
+                at: Time(hour * Duration::HOUR.0),
+                against,
+                offset,
+            });
+        }
+    }
+
+    /// `focus` is where in the line the part that matters begins.
+    pub fn at<'b>(
+        &'b mut self,
+        stream: StreamId,
+        stamp: Stamp,
+        number: u32,
+        text: &'b str,
+        focus: usize,
+    ) -> Recorder<'b> {
+        if stamp.clock == Clock::Utc {
+            self.stats.saw_date(stamp.time);
+        }
+        Recorder { batch: self, stream, stamp, repeated: None, text, number, focus, kept: None }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        let stats = &self.stats;
+        stats.entries + stats.objects + stats.damaged + stats.pasted_objects + stats.prose == 0
+            && stats.gathered_at.or(stats.host_date).is_none()
+            && self.extras.last_errors.is_empty()
+            && self.extras.grep_matches.is_empty()
+    }
+
+    pub fn compress_text(&mut self) -> Block {
+        self.observations.shrink_to_fit();
+        std::mem::take(&mut self.text).compress()
+    }
+
+    pub fn merge_into(
+        mut self,
+        all: &mut Parsed,
+        known: &mut HashMap<Stream, StreamId>,
+        file: FileId,
+        text: Block,
+    ) {
+        let block = all.text.push(file, text);
+        let symbols = all.symbols.absorb(&self.symbols);
+        let global = |local: &Stream| {
+            let stream = Stream { file, host: symbols[local.host.index()], ..*local };
+            *known.entry(stream).or_insert_with(|| {
+                all.streams.push(stream);
+                StreamId(all.streams.len() as u32 - 1)
+            })
+        };
+        let streams: Vec<StreamId> = self.streams.iter().map(global).collect();
+        let stream = |local: StreamId| streams[local.0 as usize];
+        for seen in &mut self.observations {
+            for symbol in [
+                &mut seen.namespace,
+                &mut seen.name,
+                &mut seen.uid,
+                &mut seen.id,
+                &mut seen.part,
+                &mut seen.node,
+                &mut seen.detail,
+            ] {
+                *symbol = symbols[symbol.index()];
+            }
+            (seen.stream, seen.line.block) = (stream(seen.stream), block);
+        }
+        all.observations.push(self.observations);
+        all.files[file.0 as usize].stats.add(&self.stats);
+
+        let (mut mine, extras) = (self.extras, &mut all.extras);
+        mine.activity.iter_mut().for_each(|activity| activity.stream = stream(activity.stream));
+        mine.zone_hints.iter_mut().for_each(|hint| hint.stream = stream(hint.stream));
+        mine.conditions.iter_mut().for_each(|condition| condition.stream = stream(condition.stream));
+        mine.last_errors.iter_mut().for_each(|error| error.stream = stream(error.stream));
+        (mine.conditions.iter_mut().map(|condition| &mut condition.line))
+            .chain(mine.last_errors.iter_mut().map(|error| &mut error.line))
+            .chain(mine.grep_matches.iter_mut().map(|(_, _, line)| line))
+            .for_each(|line| line.block = block);
+        mine.objects.each_line(&mut |line| line.block = block);
+        extras.activity.append(&mut mine.activity);
+        extras.zone_hints.append(&mut mine.zone_hints);
+        extras.conditions.append(&mut mine.conditions);
+        extras.last_errors.append(&mut mine.last_errors);
+        extras.grep_matches.append(&mut mine.grep_matches);
+        extras.objects.append(mine.objects);
+    }
+}
+
+impl Recorder<'_> {
+    /// A handle to the line, which is kept from now on.
+    pub fn line(&mut self) -> LineRef {
+        *self.kept.get_or_insert_with(|| self.batch.text.keep(self.number, self.text, self.focus))
+    }
+
+    pub fn see(&mut self, seen: Seen<'_>) {
+        let Seen { kind, pod, wording, .. } = seen;
+        let Stamp { time, clock } = self.stamp;
+        let subject = [pod.namespace, pod.name, pod.uid, seen.id, seen.part, seen.node]
+            .map(|text| self.batch.symbols.intern(text));
+        let shape = if seen.detail.is_empty() { 0 } else { errors::shape(seen.detail) };
+        // A one-off event folds only with a copy of its own line.
+        let period = if kind.repeats() { time.0.div_euclid(Duration::MINUTE.0) } else { time.0 };
+        let key = FoldKey { kind, period, stream: self.stream, subject, shape, wording, clock };
+        let (last, count) = self.repeated.unwrap_or((time, 1));
+
+        let fresh = self.batch.observations.len();
+        let index = *self.batch.folds.entry(key).or_insert(fresh);
+        let mut folded = (last, count);
+        if let Some(earlier) = self.batch.observations.get_mut(index) {
+            let is_copy = time == earlier.first || time == earlier.last;
+            earlier.count =
+                if is_copy { earlier.count.max(count) } else { earlier.count.saturating_add(count) };
+            earlier.last = earlier.last.max(last);
+            if earlier.first <= time {
+                return;
+            }
+            // The log runs backwards, and this line is now the first.
+            folded = (earlier.last, earlier.count);
+        }
+        let line = if kind.is_link() { self.batch.text.keep(self.number, "", 0) } else { self.line() };
+        let [namespace, name, uid, id, part, node] = subject;
+        let (detail, (last, count)) = (self.batch.symbols.intern(seen.detail), folded);
+        let observation = Observation {
+            kind,
+            first: time,
+            last,
+            clock,
+            count,
+            wording,
+            shape,
+            stream: self.stream,
+            line,
+            namespace,
+            name,
+            uid,
+            id,
+            part,
+            node,
+            detail,
+        };
+        match self.batch.observations.get_mut(index) {
+            Some(earlier) => *earlier = observation,
+            None => self.batch.observations.push(observation),
+        }
+    }
+}
+
+/// What became of a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// One of the lines that a timeline is built on.
+    Lifecycle,
+    Read,
+    /// Known to mean nothing here, or not particular to this writer.
+    Ignored,
+    /// The message is known, but a value that it needs is cut off.
+    Damaged,
+    Unknown,
+}

@@ -1,0 +1,193 @@
+//! The kubelet's messages about itself, the runtime and the API server.
+
+use super::{Message, sync_error};
+use crate::parse::batch::{Outcome, Recorder, Seen};
+use crate::parse::cause::{NETWORK_ERRORS, Signs};
+use crate::parse::scan::{after, find, is_name_byte, quoted_after, span};
+use crate::parse::{Cause, Kind, errors};
+
+/// Starts of the messages in which only a kubelet reports a failed call to the API server.
+const API_CALLS: &[&str] = &[
+    "Failed to get status for pod",
+    "Failed to update status for pod",
+    "Error updating node status",
+    "Unable to register node",
+    "Failed to ensure lease",
+    "failed to ensure lease",
+    "failed to ensure node lease",
+    "Failed to update lease",
+    "failed to update lease",
+    "failed to update node lease",
+    "Failed to contact API server",
+];
+
+pub fn read(message: &Message<'_>, out: &mut Recorder<'_>) -> Option<Outcome> {
+    let fields = &message.fields;
+    let error = || fields.text("err");
+    match message.text {
+        "Kubelet version" | "Started kubelet" => out.see(Seen::new(Kind::KubeletStarted)),
+        "Attempting to register node" | "Successfully registered node" => {
+            out.see(Seen::new(Kind::Registered).node(span(fields.get("node"), is_name_byte).0));
+        }
+        "Recording event message for node" | "Fast updating node status as it just became ready" => {
+            if message.text.starts_with("Fast") || fields.get("event") == "NodeReady" {
+                out.see(Seen::new(Kind::NodeReady));
+            }
+        }
+        "Skipping pod synchronization" => {
+            let error = error();
+            if error.contains("container runtime is down") {
+                out.see(Seen::new(Kind::RuntimeDown).detail("container runtime is down"));
+            }
+            // "pleg has yet to be successful" is what every kubelet says as it starts.
+            if let Some(at) = find(&error, "pleg was last seen") {
+                out.see(Seen::new(Kind::PlegUnhealthy).detail(span(&error[at..], |byte| byte != b';').0));
+            }
+        }
+        "Node became not ready" => {
+            let condition = fields.text("condition");
+            let why = after(&condition, "Message:")
+                .or_else(|| after(&condition, "\"message\":"))
+                .unwrap_or_default();
+            let why = why.trim_matches(['"', '}', '[', ']', ' ']);
+            let is_starting =
+                why.contains("yet to be successful") || why.contains("may not have completed yet");
+            let cause = if is_starting && !why.contains("NetworkPlugin") {
+                Cause::Unknown
+            } else {
+                Signs::of(why).not_ready()
+            };
+            out.see(Seen::new(Kind::NodeNotReady(cause)).detail(&errors::core(why)));
+        }
+        "Container runtime sanity check failed" | "GenericPLEG: Unable to retrieve pods" => {
+            if runtime_call(message.text, &error(), out) == Outcome::Unknown {
+                out.see(Seen::new(Kind::RuntimeDown).detail(&errors::core(&error())));
+            }
+        }
+        "Container runtime network not ready" => {
+            let status = fields.text("networkReady");
+            out.see(
+                Seen::new(Kind::NetworkNotReady)
+                    .detail(&errors::core(after(&status, "message:").unwrap_or(&status))),
+            );
+        }
+        "Eviction manager: must evict pod(s) to reclaim" | "Eviction manager: attempting to reclaim" => {
+            out.see(
+                Seen::new(Kind::EvictionPressure)
+                    .part(fields.get("resourceName").trim())
+                    .wording(message.text.len() as u8),
+            );
+        }
+        "Got sys oom event" => out.see(Seen::new(Kind::SystemOom)),
+        "Could not process manifest file" => {
+            out.see(
+                Seen::new(Kind::ManifestInvalid).part(fields.get("path")).detail(&errors::core(&error())),
+            );
+        }
+        "Failed to run kubelet"
+        | "command failed"
+        | "Failed to start ContainerManager"
+        | "Failed to start cAdvisor" => {
+            out.see(Seen::new(Kind::KubeletFatal).detail(&errors::core(&error())));
+            return Some(Outcome::Ignored);
+        }
+        "Orphaned pod found" => orphan(fields.get("podUID"), fields.get("why"), out),
+        "There were many similar errors. Turn up verbosity to see them."
+        | "Orphaned pod found, but volumes are not cleaned up" => {
+            let error = error();
+            let uid = quoted_after(&error, "rphaned pod ").unwrap_or(fields.get("podUID"));
+            orphan(uid, after(&error, "found, but ").unwrap_or("its volumes are not cleaned up"), out);
+        }
+        text if API_CALLS.iter().any(|call| text.starts_with(call)) => {
+            let error = error();
+            api_call(if error.is_empty() { text } else { &error }, out);
+        }
+        text if text.starts_with("Unable to write event") => {
+            api_call(&error(), out);
+            return Some(Outcome::Ignored);
+        }
+        "Failed to watch" => return Some(read_unstructured(&format!("Failed to watch {}", error()), out)),
+        text if text.ends_with(" service failed")
+            || text.starts_with("PodSandboxStatus of sandbox")
+            || text.starts_with("ListPodSandbox") =>
+        {
+            return Some(runtime_call(text, &error(), out));
+        }
+        _ => return None,
+    }
+    Some(Outcome::Read)
+}
+
+/// The lines that stayed printf in every release, and the oldest era's calls to the runtime.
+pub fn read_unstructured(text: &str, out: &mut Recorder<'_>) -> Outcome {
+    if API_CALLS.iter().any(|call| text.starts_with(call)) {
+        api_call(text, out);
+        return Outcome::Read;
+    }
+    let head = &text[..crate::parse::text::boundary(text, 200)];
+    // Any client of the API says these, so they do not show that the writer is a kubelet.
+    if ["ailed to list *", "Failed to watch ", "Unable to write event"].iter().any(|call| head.contains(call))
+    {
+        api_call(text, out);
+        return Outcome::Ignored;
+    }
+    if head.contains(" service failed")
+        || text.starts_with("PodSandboxStatus of sandbox")
+        || text.starts_with("ListPodSandbox")
+    {
+        return runtime_call(text, text, out);
+    }
+    Outcome::Unknown
+}
+
+pub fn fatal(body: &str, out: &mut Recorder<'_>) -> Outcome {
+    out.see(Seen::new(Kind::KubeletFatal).detail(&errors::core(&super::message_and_error(body))));
+    Outcome::Ignored
+}
+
+fn orphan(uid: &str, why: &str, out: &mut Recorder<'_>) {
+    let why = why.split(" : There were a total").next().unwrap_or(why);
+    out.see(Seen::new(Kind::OrphanedVolumes).part(uid).detail(&errors::core(why)));
+}
+
+pub fn api_call(error: &str, out: &mut Recorder<'_>) {
+    let Some(cause) = Signs::of(error).api() else { return };
+    let host = after(error, "https://").map_or("", |url| span(url, |byte| !matches!(byte, b'/' | b'"')).0);
+    let etcd = || find(error, "etcdserver: ").map(|at| span(&error[at..], |byte| byte != b'"').0);
+    let network = || {
+        NETWORK_ERRORS
+            .iter()
+            .find(|phrase| error.contains(*phrase))
+            .map(|phrase| phrase.trim_start_matches(": "))
+    };
+    let detail = if cause == Cause::EtcdUnready { etcd() } else { network() };
+    out.see(
+        Seen::new(Kind::ApiUnreachable(cause)).part(host).detail(detail.unwrap_or("the request timed out")),
+    );
+}
+
+/// A failed call to the runtime, where the failure says something about the runtime itself.
+pub fn runtime_call(message: &str, error: &str, out: &mut Recorder<'_>) -> Outcome {
+    let call = span(message, |byte| byte != b' ').0.trim_end_matches(':');
+    if error.contains("code = Unavailable")
+        && (error.contains(".sock") || error.contains("transport") || error.contains("connection"))
+        && call != "PullImage"
+    {
+        out.see(Seen::new(Kind::RuntimeDown).detail(&errors::core(error).replace('"', "")));
+    } else if error.contains("code = DeadlineExceeded")
+        && call != "PullImage"
+        && message.starts_with(char::is_uppercase)
+    {
+        out.see(Seen::new(Kind::RuntimeTimeout).part(call));
+    } else {
+        // The pod's own sync error follows these, with its name.
+        let is_reported =
+            matches!(call, "PullImage" | "RunPodSandbox" | "CreateContainer" | "StartContainer");
+        return if is_reported || sync_error::is_already_gone(error) {
+            Outcome::Ignored
+        } else {
+            Outcome::Unknown
+        };
+    }
+    Outcome::Read
+}

@@ -1,0 +1,53 @@
+//! Removes what terminals, web pages and editors add to a line.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+
+/// False only if `clean` would change no line of `bytes`.
+pub fn may_be_needed(bytes: &[u8]) -> bool {
+    // The lead bytes of typographic quotes and of no-break spaces.
+    memchr::memchr3(0x1b, 0xe2, 0xc2, bytes).is_some()
+        || bytes.starts_with("\u{feff}".as_bytes())
+        || memchr::memchr3_iter(b'^', b'&', 0xef, bytes).any(|at| starts_decoration(&bytes[at..]))
+}
+
+fn starts_decoration(bytes: &[u8]) -> bool {
+    matches!(bytes, [0x1b | 0xe2 | 0xc2 | 0xef, ..] | [b'^', b'[', ..] | [b'&', b'#', ..])
+        || [&b"&quot;"[..], b"&amp;", b"&lt;", b"&gt;", b"&nbsp;", b"&apos;"]
+            .iter()
+            .any(|entity| bytes.starts_with(entity))
+}
+
+static DECORATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]|&(?:quot|amp|lt|gt|nbsp|apos|#[0-9]{2,4}|#x[0-9a-fA-F]{2,4});|[“”„‘’\u{a0}\u{feff}\u{200b}]").ok()
+});
+
+pub fn clean(line: &str) -> Cow<'_, str> {
+    if !may_be_needed(line.as_bytes()) {
+        return Cow::Borrowed(line);
+    }
+    let Some(decoration) = &*DECORATION else { return Cow::Borrowed(line) };
+    decoration
+        .replace_all(line, |found: &Captures<'_>| plain(&found[0]).map(String::from).unwrap_or_default())
+}
+
+fn plain(decoration: &str) -> Option<char> {
+    match decoration {
+        "&quot;" | "“" | "”" | "„" => Some('"'),
+        "&apos;" | "‘" | "’" => Some('\''),
+        "&amp;" => Some('&'),
+        "&lt;" => Some('<'),
+        "&gt;" => Some('>'),
+        "&nbsp;" | "\u{a0}" | "&#160;" => Some(' '),
+        _ => {
+            let code = decoration.strip_prefix("&#")?.strip_suffix(';')?;
+            char::from_u32(
+                code.strip_prefix('x')
+                    .map_or_else(|| code.parse(), |hex| u32::from_str_radix(hex, 16))
+                    .ok()?,
+            )
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Tokenizes the `key=value` pairs of klog and logrus.
+
+use std::borrow::Cow;
+
+use crate::parse::scan::{quoted_length, unescape};
+
+/// No message that is read has more.
+const MAX_FIELDS: usize = 12;
+
+#[derive(Clone, Copy, Default)]
+struct Field<'a> {
+    key: &'a str,
+    value: &'a str,
+    escaped: bool,
+    /// The line ended before the value did.
+    cut: bool,
+}
+
+#[derive(Default)]
+pub struct Fields<'a> {
+    fields: [Field<'a>; MAX_FIELDS],
+    count: usize,
+}
+
+impl<'a> Fields<'a> {
+    pub fn parse(mut text: &'a str) -> Fields<'a> {
+        let mut fields = Fields::default();
+        while let Some(equals) = memchr::memchr(b'=', text.as_bytes()).filter(|_| fields.count < MAX_FIELDS) {
+            let (key, rest) = (text[..equals].trim_ascii(), &text[equals + 1..]);
+            let escaped = rest.starts_with('"');
+            let length = match rest.as_bytes().first() {
+                Some(b'"') => quoted_length(rest),
+                Some(b'[' | b'{' | b'&') => bracketed_length(rest),
+                _ => Some(memchr::memchr(b' ', rest.as_bytes()).unwrap_or(rest.len())),
+            };
+            let (written, tail) = rest.split_at(length.unwrap_or(rest.len()));
+            let value =
+                if escaped { &written[1..written.len() - usize::from(length.is_some())] } else { written };
+            fields.add(Field { key, value, escaped, cut: length.is_none() });
+            text = tail;
+        }
+        fields
+    }
+
+    /// Adds a value that needs no unescaping.
+    pub fn push(&mut self, key: &'a str, value: &'a str) {
+        self.add(Field { key, value, escaped: false, cut: false });
+    }
+
+    fn add(&mut self, field: Field<'a>) {
+        if let Some(slot) = self.fields.get_mut(self.count) {
+            *slot = field;
+            self.count += 1;
+        }
+    }
+
+    fn field(&self, key: &str) -> Option<&Field<'a>> {
+        self.fields[..self.count].iter().find(|field| field.key == key)
+    }
+
+    /// The value as written, if it is whole. Half a name is another name.
+    pub fn whole(&self, key: &str) -> Option<&'a str> {
+        self.field(key).filter(|field| !field.cut).map(|field| field.value)
+    }
+
+    /// `whole`, or the empty string.
+    pub fn get(&self, key: &str) -> &'a str {
+        self.whole(key).unwrap_or_default()
+    }
+
+    /// The value unescaped, as much of it as there is.
+    pub fn text(&self, key: &str) -> Cow<'a, str> {
+        self.field(key).map_or(Cow::Borrowed(""), |field| {
+            if field.escaped { unescape(field.value) } else { Cow::Borrowed(field.value) }
+        })
+    }
+}
+
+/// The length of a value up to the bracket that closes its first.
+fn bracketed_length(text: &str) -> Option<usize> {
+    let (mut depth, mut at) = (0_usize, 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        match byte {
+            b'"' => at += quoted_length(&text[at..])? - 1,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' if depth <= 1 => return Some(at + 1),
+            b']' | b'}' => depth -= 1,
+            b' ' if depth == 0 => return Some(at),
+            _ => {}
+        }
+        at += 1;
+    }
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_inside_a_value_is_not_a_key() {
+        let fields = Fields::parse(r#" err="back-off pod=\"wrong\"" event=&{ID:1 Type:x} pod="a/b" code=3"#);
+        assert_eq!(
+            [fields.get("pod"), fields.get("event"), fields.get("code")],
+            ["a/b", "&{ID:1 Type:x}", "3"]
+        );
+        assert_eq!(fields.text("err"), "back-off pod=\"wrong\"");
+    }
+
+    #[test]
+    fn a_cut_value_is_text_but_no_name() {
+        let fields = Fields::parse(r#"pod="shop/car"#);
+        assert_eq!((fields.whole("pod"), &*fields.text("pod")), (None, "shop/car"));
+        assert_eq!(Fields::parse("pods=[shop/car").whole("pods"), None);
+    }
+}

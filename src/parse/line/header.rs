@@ -1,0 +1,66 @@
+//! The headers that processes write themselves: klog's and logrus's.
+
+use super::prefix::{self, two_digits};
+use crate::parse::Stamp;
+use crate::parse::scan::span;
+use crate::time::{Duration, Time};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Info,
+    Warning,
+    Error,
+    Fatal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Header {
+    /// `I1202 08:50:14.597891    1371 kubelet.go:2076] `, with the time in `Stamp::NO_YEAR`.
+    Klog { level: Level, time: Time, pid: u32 },
+    /// klog's JSON format.
+    Json { level: Level, time: Time },
+    /// `time="2021-12-02 08:50:14.916118428Z" level=info `, with the time in UTC.
+    Logrus { level: Level, time: Time, offset: Duration },
+}
+
+impl Header {
+    /// The header that `text` starts with, and what follows it.
+    pub fn parse(text: &str) -> Option<(Header, &str)> {
+        let level = match text.as_bytes().first()? {
+            b'I' => Level::Info,
+            b'W' => Level::Warning,
+            b'E' => Level::Error,
+            b'F' => Level::Fatal,
+            b't' => return logrus(text),
+            _ => return None,
+        };
+        let bytes = text.as_bytes();
+        let date =
+            prefix::midnight(Stamp::NO_YEAR, two_digits(bytes.get(1..)?)?, two_digits(bytes.get(3..)?)?)?;
+        let (time_of_day, rest) = prefix::time_of_day(text.get(5..)?.strip_prefix(' ')?)?;
+        let (pid, rest) = span(rest.trim_ascii_start(), |byte| byte.is_ascii_digit());
+        let end = memchr::memchr(b']', &rest.as_bytes()[..rest.len().min(200)])?;
+        let body = &rest[end + 1..];
+        let header = Header::Klog { level, time: date + time_of_day, pid: pid.parse().unwrap_or(0) };
+        Some((header, body.strip_prefix(' ').unwrap_or(body)))
+    }
+
+    pub fn level(self) -> Level {
+        match self {
+            Header::Klog { level, .. } | Header::Json { level, .. } | Header::Logrus { level, .. } => level,
+        }
+    }
+}
+
+fn logrus(text: &str) -> Option<(Header, &str)> {
+    let (local, rest) = prefix::date_and_time(text.strip_prefix("time=\"")?)?;
+    let (offset, rest) = prefix::numeric_zone(rest)?;
+    let (level, body) = span(rest.strip_prefix("\" level=")?, |byte| byte.is_ascii_alphabetic());
+    let level = match level {
+        "warning" | "warn" => Level::Warning,
+        "error" => Level::Error,
+        "fatal" | "panic" => Level::Fatal,
+        _ => Level::Info,
+    };
+    Some((Header::Logrus { level, time: local - offset, offset }, body.trim_ascii_start()))
+}

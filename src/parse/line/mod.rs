@@ -1,0 +1,214 @@
+//! Finds the log entries in lines of text, in every form that journalctl, collectors and pasting give.
+
+mod clean;
+mod embedded;
+pub mod fields;
+mod header;
+mod json;
+mod prefix;
+mod record;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+pub use header::{Header, Level};
+pub use prefix::{Prefix, PrefixTime};
+
+use super::{Clock, Stamp};
+use crate::input::Chunk;
+use crate::time::{Duration, Time};
+
+/// A record may reach this far from its line. It is less than a chunk's context, so that no result
+/// depends on where chunks end.
+const REACH_BYTES: usize = 60 << 10;
+
+/// One log entry.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<'a> {
+    pub prefix: Prefix<'a>,
+    pub header: Option<Header>,
+    /// What follows the header, or the prefix if there is no header.
+    pub body: &'a str,
+    /// Where in its line the entry begins.
+    pub offset: usize,
+}
+
+/// What a line turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Entries,
+    /// A banner, a blank, or another part of a record. It may give a date.
+    Framing(Option<Time>),
+    Prose,
+}
+
+/// A chunk as text.
+pub struct Lines<'a> {
+    text: Cow<'a, str>,
+    own: Range<usize>,
+    decorated: bool,
+}
+
+/// One of a chunk's own lines.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    pub text: &'a str,
+    /// Within the chunk, from 1.
+    pub number: u32,
+    before: &'a str,
+    after: &'a str,
+    decorated: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn of(chunk: &Chunk<'a>) -> Lines<'a> {
+        let decorated = clean::may_be_needed(chunk.bytes);
+        if let Ok(text) = std::str::from_utf8(chunk.bytes) {
+            return Lines { text: Cow::Borrowed(text), own: chunk.own.clone(), decorated };
+        }
+        let [before, own, after] = [0..chunk.own.start, chunk.own.clone(), chunk.own.end..chunk.bytes.len()]
+            .map(|part| String::from_utf8_lossy(&chunk.bytes[part]));
+        Lines {
+            own: before.len()..before.len() + own.len(),
+            text: Cow::Owned([before, own, after].concat()),
+            decorated,
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Line<'_>> {
+        let (text, mut start, mut number) = (&*self.text, self.own.start, 0);
+        std::iter::from_fn(move || {
+            let rest = text.get(start..self.own.end).filter(|rest| !rest.is_empty())?;
+            let length = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |newline| newline + 1);
+            let (before, after) = (&text[..start], &text[start + length..]);
+            (start, number) = (start + length, number + 1);
+            Some(Line {
+                text: without_ending(&rest[..length]),
+                number,
+                before,
+                after,
+                decorated: self.decorated,
+            })
+        })
+    }
+}
+
+fn without_ending(line: &str) -> &str {
+    line.trim_end_matches(['\n', '\r'])
+}
+
+fn within_reach<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    lines.scan(0, |reach, line| {
+        *reach += line.len();
+        (*reach <= REACH_BYTES).then(|| without_ending(line))
+    })
+}
+
+impl<'a> Line<'a> {
+    fn following(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        within_reach(self.after.split_inclusive('\n'))
+    }
+
+    fn preceding(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        within_reach(self.before.split_inclusive('\n').rev())
+    }
+
+    /// Calls `visit` for each entry in the line, with a multi-line or wrapped one joined.
+    pub fn entries(&self, visit: &mut dyn FnMut(&Entry<'_>)) -> Shape {
+        let text = if self.decorated { clean::clean(self.text) } else { Cow::Borrowed(self.text) };
+        let text = record::unwrap(self, text);
+        let mut joined = |entry: &Entry<'_>| match record::join_value(self, entry) {
+            Some(body) => visit(&Entry { body: &body, ..*entry }),
+            None => visit(entry),
+        };
+        if let Some(entry) = Entry::at_start(&text).filter(|entry| !embedded::may_hide_another(entry)) {
+            joined(&entry);
+            return Shape::Entries;
+        }
+        record::framing(&text)
+            .or_else(|| record::read_fields(self, &text, &mut joined))
+            .or_else(|| json::read(&text, &mut joined).then_some(Shape::Entries))
+            .unwrap_or_else(|| if embedded::read(&text, &mut joined) { Shape::Entries } else { Shape::Prose })
+    }
+
+    /// The entry of a container's log, where a line holds one and starts with it.
+    pub fn container_entry(&self) -> Option<Entry<'a>> {
+        Entry::of_container(self.text)
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn new(prefix: Prefix<'a>, message: &'a str) -> Entry<'a> {
+        // MicroShift puts the component's name first.
+        let header = Header::parse(message).or_else(|| Header::parse(message.strip_prefix("kubelet ")?));
+        Entry {
+            prefix,
+            header: header.map(|(header, _)| header),
+            body: header.map_or(message, |(_, body)| body),
+            offset: 0,
+        }
+    }
+
+    fn at_start(text: &'a str) -> Option<Entry<'a>> {
+        match Prefix::parse(text) {
+            Some((prefix, message)) => Some(Entry::new(prefix, message)),
+            None => Some(Entry::new(Prefix::default(), text)).filter(|entry| entry.header.is_some()),
+        }
+    }
+
+    pub fn of_container(text: &'a str) -> Option<Entry<'a>> {
+        let (time, message) = prefix::container_time(text);
+        let entry = Entry::new(Prefix { time, ..Prefix::default() }, message);
+        (entry.header.is_some() || time != PrefixTime::None).then_some(entry)
+    }
+
+    /// The best time that the entry gives, and what its two clocks show about zones: see `ZoneHint`.
+    pub fn stamp(&self) -> Option<(Stamp, Option<(Time, Clock, Duration)>)> {
+        let wall = |time: Time| Stamp { time, clock: Clock::Prefix };
+        Some(match (self.prefix.time, self.header) {
+            (PrefixTime::Wall(prefix), Some(Header::Logrus { time, .. })) => {
+                let offset = prefix.zone_against(time).0;
+                (Stamp::utc(time), prefix.time().map(|at| (at, Clock::Utc, offset)))
+            }
+            (PrefixTime::None, Some(Header::Logrus { time, offset, .. })) => {
+                (Stamp::utc(time), prefix::without_year(time + offset).map(|at| (at, Clock::Prefix, offset)))
+            }
+            (_, Some(Header::Logrus { time, .. } | Header::Json { time, .. })) => (Stamp::utc(time), None),
+            (PrefixTime::Wall(prefix), Some(Header::Klog { time, .. })) => match prefix.zone_against(time) {
+                (Duration::ZERO, _) => (wall(time), None),
+                (ahead, lag) => {
+                    let at = prefix.time().map_or(time + ahead, |prefix| prefix - lag);
+                    (wall(at), Some((at, Clock::Process, Duration::ZERO - ahead)))
+                }
+            },
+            (PrefixTime::Utc(prefix), Some(Header::Klog { time, .. })) => (
+                Stamp::utc(prefix - prefix::zone_and_lag(prefix.time_of_day() - time.time_of_day(), true).1),
+                None,
+            ),
+            (PrefixTime::None, Some(Header::Klog { time, .. })) => {
+                (Stamp { time, clock: Clock::Process }, None)
+            }
+            (PrefixTime::Wall(prefix), None) => (wall(prefix.time()?), None),
+            (PrefixTime::Utc(prefix), None) => (Stamp::utc(prefix), None),
+            (PrefixTime::None, None) => return None,
+        })
+    }
+
+    pub fn pid(&self) -> u32 {
+        match self.header {
+            Some(Header::Klog { pid: pid @ 1.., .. }) => pid,
+            _ => self.prefix.pid,
+        }
+    }
+
+    /// Goes on from the entry before it, as the lines of a multi-line value or a stack trace do.
+    pub fn is_continuation(&self) -> bool {
+        self.header.is_none()
+            && (self.body.is_empty()
+                || self.body.starts_with([' ', '\t', '>'])
+                || self.body.starts_with("#011"))
+    }
+}
+
+#[cfg(test)]
+mod tests;

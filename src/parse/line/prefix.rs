@@ -1,0 +1,291 @@
+//! What journalctl, syslog or the container runtime put before a message: time, host and process.
+
+use chrono::Datelike;
+
+use super::Header;
+use crate::parse::Stamp;
+use crate::parse::scan::span;
+use crate::time::{Duration, Time};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Prefix<'a> {
+    pub time: PrefixTime,
+    pub host: &'a str,
+    /// The syslog identifier or the unit.
+    pub ident: &'a str,
+    pub pid: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum PrefixTime {
+    #[default]
+    None,
+    Wall(WallTime),
+    Utc(Time),
+}
+
+/// A time in an unstated zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WallTime {
+    pub year: Option<i32>,
+    /// Absent when its name is in a language that is not known here.
+    month: Option<u32>,
+    day: u32,
+    time_of_day: Duration,
+}
+
+impl WallTime {
+    /// In `Stamp::NO_YEAR`.
+    pub fn time(self) -> Option<Time> {
+        Some(midnight(Stamp::NO_YEAR, self.month?, self.day)? + self.time_of_day)
+    }
+
+    /// How far this clock's zone is ahead of `other`'s, and how much later this stamp is besides.
+    pub fn zone_against(self, other: Time) -> (Duration, Duration) {
+        let difference = self.time_of_day - other.time_of_day();
+        if difference.0.abs() < Duration::MINUTE.0 {
+            return (Duration::ZERO, difference);
+        }
+        if self.day == other.utc().day() {
+            return zone_and_lag(difference, false);
+        }
+        let day = if difference < Duration::ZERO { Duration::DAY } else { Duration::ZERO - Duration::DAY };
+        zone_and_lag(difference + day, false)
+    }
+}
+
+/// Splits the difference between two stamps of one line. No zone is less than an hour from another, and
+/// all are whole quarters of an hour; the rest is buffering.
+pub fn zone_and_lag(mut difference: Duration, any_day: bool) -> (Duration, Duration) {
+    if any_day {
+        let half = Duration::DAY.0 / 2;
+        difference = Duration((difference.0 + half).rem_euclid(Duration::DAY.0) - half);
+    }
+    let quarter = Duration::mins(15).0;
+    let zone = Duration((difference.0 + quarter / 2).div_euclid(quarter) * quarter);
+    let is_zone = zone.0.abs() >= Duration::HOUR.0 && (difference - zone).0.abs() <= Duration::mins(5).0;
+    if is_zone { (zone, difference - zone) } else { (Duration::ZERO, difference) }
+}
+
+impl<'a> Prefix<'a> {
+    /// The prefix that `text` starts with, and the message after it.
+    pub fn parse(text: &'a str) -> Option<(Prefix<'a>, &'a str)> {
+        let (time, rest) = leading_time(text)?;
+        let rest = rest.strip_prefix(' ')?;
+        if let Some((prefix, message)) = Prefix::writer(rest) {
+            return Some((Prefix { time, ..prefix }, message));
+        }
+        let message = without_stream_tag(rest);
+        Header::parse(message).map(|_| (Prefix { time, ..Prefix::default() }, message))
+    }
+
+    /// Reads `host ident[pid]: `, where host and pid may be missing.
+    pub fn writer(text: &'a str) -> Option<(Prefix<'a>, &'a str)> {
+        let word = |text: &'a str| {
+            memchr::memchr(b' ', text.as_bytes()).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
+        };
+        let (first, rest) = word(text);
+        let (host, (process, message)) =
+            if first.ends_with(':') { ("", (first, rest)) } else { (first, word(rest)) };
+        let process = process.strip_suffix(':').filter(|process| !process.is_empty())?;
+        let (ident, pid) = span(process, |byte| byte != b'[');
+        let pid = pid.get(1..pid.len().saturating_sub(1)).and_then(|pid| pid.parse().ok()).unwrap_or(0);
+        Some((Prefix { time: PrefixTime::None, host, ident, pid }, message))
+    }
+}
+
+/// Splits off the time that `oc logs --timestamps` or the runtime puts first.
+pub fn container_time(text: &str) -> (PrefixTime, &str) {
+    match date_and_time(text).and_then(|(local, rest)| Some((local, numeric_zone(rest)?))) {
+        Some((local, (offset, rest))) if rest.is_empty() || rest.starts_with(' ') => {
+            (PrefixTime::Utc(local - offset), without_stream_tag(rest.get(1..).unwrap_or_default()))
+        }
+        _ => (PrefixTime::None, text),
+    }
+}
+
+fn without_stream_tag(text: &str) -> &str {
+    let tagged = text.strip_prefix("stderr ").or_else(|| text.strip_prefix("stdout "));
+    tagged.and_then(|rest| rest.strip_prefix("F ").or_else(|| rest.strip_prefix("P "))).unwrap_or(text)
+}
+
+/// The time of any of journalctl's `short` modes, or of syslog.
+pub fn leading_time(text: &str) -> Option<(PrefixTime, &str)> {
+    if let Some(monotonic) = text.strip_prefix('[') {
+        let (seconds, mut rest) = span(monotonic, |byte| matches!(byte, b'0'..=b'9' | b' ' | b'.'));
+        if rest.starts_with('<') {
+            rest = rest.split_once('>')?.1.trim_ascii_start();
+        }
+        return seconds.contains('.').then_some((PrefixTime::None, rest.strip_prefix(']')?));
+    }
+    let (word, rest) = span(text, |byte| byte != b' ');
+    if word.len() >= 10 && word.as_bytes()[0].is_ascii_digit() {
+        return dated(text).or_else(|| Some((PrefixTime::Utc(unix_time(word)?), rest)));
+    }
+    let rest = rest.trim_ascii_start();
+    let (day, after_day) = span(rest, |byte| byte.is_ascii_digit());
+    let is_month = word.len() <= 16
+        && word.trim_start_matches(|first: char| first.is_ascii_digit()).starts_with(char::is_alphabetic);
+    match day.len() {
+        1 | 2 if is_month => {
+            let (time_of_day, rest) = time_of_day(after_day.strip_prefix(' ')?)?;
+            Some((
+                PrefixTime::Wall(WallTime {
+                    year: None,
+                    month: month(word),
+                    day: day.parse().ok()?,
+                    time_of_day,
+                }),
+                rest,
+            ))
+        }
+        // `word` is a weekday.
+        4 if is_month => dated(rest),
+        _ => None,
+    }
+}
+
+fn dated(text: &str) -> Option<(PrefixTime, &str)> {
+    let (local, rest) = date_and_time(text)?;
+    if let Some((offset, rest)) = numeric_zone(rest).or_else(|| {
+        numeric_zone(rest.strip_prefix(' ')?).filter(|(_, rest)| !rest.starts_with(char::is_alphanumeric))
+    }) {
+        return Some((PrefixTime::Utc(local - offset), rest));
+    }
+    let (name, after_name) = span(rest.strip_prefix(' ').unwrap_or(rest), |byte| byte.is_ascii_uppercase());
+    let is_zone = (3..=5).contains(&name.len())
+        && !after_name.starts_with(|next: char| next.is_alphanumeric() || next == '-');
+    let rest = if is_zone { after_name } else { rest };
+    // CST, IST and BST each name several zones, so they are left to other evidence.
+    let hours = match name {
+        _ if !is_zone => None,
+        "UTC" | "GMT" | "WET" => Some(0),
+        "CET" | "WEST" => Some(1),
+        "CEST" | "EET" => Some(2),
+        "EEST" | "MSK" => Some(3),
+        "JST" | "KST" => Some(9),
+        "AEST" => Some(10),
+        "AEDT" => Some(11),
+        "EDT" => Some(-4),
+        "EST" | "CDT" => Some(-5),
+        "MDT" => Some(-6),
+        "MST" | "PDT" => Some(-7),
+        "PST" => Some(-8),
+        _ => None,
+    };
+    let date = local.utc();
+    let wall = WallTime {
+        year: Some(date.year()),
+        month: Some(date.month()),
+        day: date.day(),
+        time_of_day: local.time_of_day(),
+    };
+    Some((
+        hours.map_or(PrefixTime::Wall(wall), |hours| PrefixTime::Utc(local - Duration::mins(60 * hours))),
+        rest,
+    ))
+}
+
+fn unix_time(word: &str) -> Option<Time> {
+    let (seconds, rest) = span(word, |byte| byte.is_ascii_digit());
+    let (fraction, rest) = fraction(rest);
+    (seconds.len() == 10 && rest.is_empty())
+        .then_some(Time(0) + Duration::secs(seconds.parse().ok()?) + fraction)
+}
+
+pub fn two_digits(bytes: &[u8]) -> Option<u32> {
+    match *bytes {
+        [tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] => {
+            Some(u32::from(tens - b'0') * 10 + u32::from(ones - b'0'))
+        }
+        _ => None,
+    }
+}
+
+/// `Time::midnight`, quick for the yearless dates that nearly every line has.
+pub fn midnight(year: i32, month: u32, day: u32) -> Option<Time> {
+    const NO_YEAR_START: Time = Time(946_684_800_000_000);
+    const DAYS_BEFORE: [u32; 13] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366];
+    if year != Stamp::NO_YEAR {
+        return Time::midnight(year, month, day);
+    }
+    let days = DAYS_BEFORE.get(month.checked_sub(1)? as usize)? + day.checked_sub(1)?;
+    (days < *DAYS_BEFORE.get(month as usize)?)
+        .then(|| NO_YEAR_START + Duration(i64::from(days) * Duration::DAY.0))
+}
+
+pub fn without_year(time: Time) -> Option<Time> {
+    let date = time.utc();
+    Some(midnight(Stamp::NO_YEAR, date.month(), date.day())? + time.time_of_day())
+}
+
+/// `08:50:14[.597891]`
+pub fn time_of_day(text: &str) -> Option<(Duration, &str)> {
+    let bytes @ [_, _, b':', _, _, b':', _, _, ..] = text.as_bytes() else { return None };
+    let (hours, minutes, seconds) = (two_digits(bytes)?, two_digits(&bytes[3..])?, two_digits(&bytes[6..])?);
+    let (fraction, rest) = fraction(&text[8..]);
+    let whole = Duration::secs(i64::from((hours * 60 + minutes) * 60 + seconds));
+    (hours < 24 && minutes < 60 && seconds <= 60).then_some((whole + fraction, rest))
+}
+
+fn fraction(text: &str) -> (Duration, &str) {
+    let Some(digits) = text.strip_prefix('.') else { return (Duration::ZERO, text) };
+    let (digits, rest) = span(digits, |byte| byte.is_ascii_digit());
+    let micros = digits
+        .bytes()
+        .chain(std::iter::repeat(b'0'))
+        .take(6)
+        .fold(0, |micros, digit| micros * 10 + i64::from(digit - b'0'));
+    (Duration(micros), rest)
+}
+
+/// `2021-12-02T08:50:14[.9]`, with `T` or a space, read as if it were UTC.
+pub fn date_and_time(text: &str) -> Option<(Time, &str)> {
+    let bytes @ [_, _, _, _, b'-', _, _, b'-', _, _, b'T' | b' ', ..] = text.as_bytes() else { return None };
+    let year = two_digits(bytes)? * 100 + two_digits(&bytes[2..])?;
+    let date =
+        midnight(year as i32, two_digits(&bytes[5..])?, two_digits(&bytes[8..])?).filter(|_| year >= 1970)?;
+    let (time_of_day, rest) = time_of_day(text.get(11..)?)?;
+    Some((date + time_of_day, rest))
+}
+
+/// `Z`, `+01`, `+0100` or `+01:00`
+pub fn numeric_zone(text: &str) -> Option<(Duration, &str)> {
+    let sign = match text.as_bytes().first()? {
+        b'Z' => return Some((Duration::ZERO, &text[1..])),
+        b'+' => 1,
+        b'-' => -1,
+        _ => return None,
+    };
+    let hours = two_digits(&text.as_bytes()[1..])?;
+    let rest = &text[3..];
+    let after_colon = rest.strip_prefix(':').unwrap_or(rest);
+    let (minutes, rest) =
+        two_digits(after_colon.as_bytes()).map_or((0, rest), |minutes| (minutes, &after_colon[2..]));
+    Some((Duration::mins(sign * i64::from(hours * 60 + minutes)), rest))
+}
+
+/// English first, then the starts of the names in German, French, Spanish, Italian, Portuguese, Dutch, Polish
+/// and Russian. Where a name is not here, the process's own header still gives the month.
+const MONTHS: [&[&str]; 12] = [
+    &["Jan", "jan", "jän", "ene", "gen", "sty", "янв"],
+    &["Feb", "feb", "fév", "fev", "lut", "фев"],
+    &["Mar", "mar", "mär", "mrz", "mrt", "мар"],
+    &["Apr", "apr", "avr", "abr", "kwi", "апр"],
+    &["May", "may", "mai", "mag", "mei", "maj", "мая", "май"],
+    &["Jun", "jun", "juin", "giu", "cze", "июн"],
+    &["Jul", "jul", "juil", "lug", "lip", "июл"],
+    &["Aug", "aug", "aoû", "ago", "sie", "авг"],
+    &["Sep", "sep", "set", "wrz", "сен"],
+    &["Oct", "oct", "okt", "ott", "out", "paź", "окт"],
+    &["Nov", "nov", "lis", "ноя"],
+    &["Dec", "dec", "dez", "déc", "dic", "gru", "дек"],
+];
+
+pub fn month(name: &str) -> Option<u32> {
+    let index = MONTHS.iter().position(|names| names[0] == name).or_else(|| {
+        let lower = name.to_lowercase();
+        MONTHS.iter().position(|names| names[1..].iter().any(|start| lower.starts_with(start)))
+    });
+    index.map(|index| index as u32 + 1).or_else(|| name.strip_suffix(['月', '월'])?.parse().ok())
+}

@@ -1,0 +1,161 @@
+//! Reads API objects, from YAML or JSON, alone or in lists.
+
+mod cluster;
+mod event;
+pub mod model;
+mod pod;
+
+use std::ops::Range;
+
+use super::batch::{Batch, Recorder};
+use super::tree::{self, Consumer, Node};
+use super::{Source, Stamp};
+use crate::time::Time;
+use model::{Owner, Stated};
+
+pub fn read(bytes: &[u8]) -> Result<Batch, tree::Error> {
+    let text = std::str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    let body = text.trim_start_matches('\u{feff}');
+    let lines =
+        Lines { text: &text, skipped: text.len() - body.len(), number: 1, current: 0..line_end(&text, 0) };
+    let start = || Reader { batch: Batch::default(), lines: lines.clone(), listed: Vec::new() };
+    tree::read(body, start).map(|reader| reader.batch)
+}
+
+struct Reader<'a> {
+    batch: Batch,
+    lines: Lines<'a>,
+    /// The namespaces of the pods in the list that is being read.
+    listed: Vec<String>,
+}
+
+impl<'a> Consumer<'a> for Reader<'a> {
+    fn item(&mut self, item: &Node<'a>) {
+        let pods = self.batch.extras.objects.pods.len();
+        self.object(item);
+        if let Some(pod) =
+            self.batch.extras.objects.pods.get(pods).filter(|pod| self.listed.last() != Some(&pod.namespace))
+        {
+            self.listed.push(pod.namespace.clone());
+        }
+    }
+
+    fn document(&mut self, document: &Node<'a>) {
+        // A list's kind comes last, so a list without one was cut. `oc get` gives `List` for any selection.
+        let listed = std::mem::take(&mut self.listed);
+        if document.get("kind").text() == "PodList" {
+            self.batch.extras.objects.listed_namespaces.extend(listed);
+        }
+        self.object(document);
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn object(&mut self, object: &Node<'a>) {
+        let (metadata, spec) = (object.get("metadata"), object.get("spec"));
+        // The API server's own lists give their items no kind.
+        let kind = match object.get("kind").text() {
+            "" if object.get("involvedObject").exists() => "Event",
+            "" if spec.get("containers").exists() => "Pod",
+            kind => kind,
+        };
+        if metadata.get("name").text().is_empty() && kind != "Event" {
+            return;
+        }
+        match kind {
+            "Pod" => self.pod(object),
+            "Event" => self.event(object),
+            "Node" => self.node(object),
+            "ClusterOperator" => self.cluster_operator(object),
+            "ClusterVersion" => self.cluster_version(object),
+            "Etcd" | "KubeAPIServer" | "KubeControllerManager" | "KubeScheduler" => {
+                if self.operand(kind, object).is_none() {
+                    return;
+                }
+            }
+            "Deployment" | "DaemonSet" | "StatefulSet" | "ReplicaSet" | "Job" => {
+                let Some(grace) =
+                    spec.get("template").get("spec").get("terminationGracePeriodSeconds").number()
+                else {
+                    return;
+                };
+                let (namespace, name) =
+                    (metadata.get("namespace").text().to_owned(), metadata.get("name").text().to_owned());
+                self.batch.extras.objects.owners.push(Owner { namespace, name, grace });
+            }
+            _ => return,
+        }
+        self.batch.stats.objects += 1;
+    }
+
+    /// Records observations against the line of `field`.
+    fn at(&mut self, source: Source, time: Time, field: &Node<'_>) -> Recorder<'_> {
+        let (number, text, focus) = self.lines.around(field.at);
+        let stream = self.batch.stream("", source, 0);
+        self.batch.at(stream, Stamp::utc(time), number, text, focus)
+    }
+
+    fn stated<T>(&mut self, value: T, field: &Node<'_>) -> Stated<T> {
+        self.stated_at(value, field.at)
+    }
+
+    fn stated_at<T>(&mut self, value: T, offset: usize) -> Stated<T> {
+        let (number, text, focus) = self.lines.around(offset);
+        Stated { value, line: self.batch.text.keep(number, text, focus) }
+    }
+
+    /// Where `line`, a line of a field's text, stands in the file: in a block scalar it has a line of its own.
+    fn offset_of(&self, field: &Node<'_>, line: &str) -> usize {
+        let index = field.text().lines().position(|other| other == line).unwrap_or(0);
+        let rest = self.lines.text.get(self.lines.skipped + field.at..).unwrap_or_default();
+        let reach = &rest[..super::text::boundary(rest, 8 * field.text().len() + 1024)];
+        let own = reach.lines().nth(index + 1).filter(|written| written.trim() == line.trim());
+        own.map_or(field.at, |written| field.at + (written.as_ptr() as usize - rest.as_ptr() as usize))
+    }
+}
+
+fn time(field: &Node<'_>) -> Option<Time> {
+    Time::parse_rfc3339(field.text())
+}
+
+fn condition<'n, 'a>(object: &'n Node<'a>, name: &str) -> Option<&'n Node<'a>> {
+    object
+        .get("status")
+        .get("conditions")
+        .list()
+        .iter()
+        .find(|condition| condition.get("type").text() == name)
+}
+
+/// Turns offsets into lines. Look-ups come nearly in order, so it moves from the last.
+#[derive(Clone)]
+struct Lines<'a> {
+    text: &'a str,
+    /// The length of a byte order mark, which the tree's offsets leave out.
+    skipped: usize,
+    number: u32,
+    current: Range<usize>,
+}
+
+fn line_end(text: &str, from: usize) -> usize {
+    memchr::memchr(b'\n', &text.as_bytes()[from..]).map_or(text.len(), |length| from + length)
+}
+
+impl<'a> Lines<'a> {
+    /// The number and text of the line that holds `offset`, and the offset within it.
+    fn around(&mut self, offset: usize) -> (u32, &'a str, usize) {
+        let (bytes, offset) = (self.text.as_bytes(), (offset + self.skipped).min(self.text.len()));
+        if offset < self.current.start || offset > self.current.end {
+            let start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1);
+            let between = memchr::memchr_iter(
+                b'\n',
+                &bytes[start.min(self.current.start)..start.max(self.current.start)],
+            )
+            .count() as u32;
+            self.number =
+                if start > self.current.start { self.number + between } else { self.number - between };
+            self.current = start..line_end(self.text, offset);
+        }
+        (self.number, self.text[self.current.clone()].trim_end_matches('\r'), offset - self.current.start)
+    }
+}

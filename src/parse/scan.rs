@@ -1,0 +1,199 @@
+//! Small readers of text, and of the forms in which names and ids are written.
+
+use std::borrow::Cow;
+
+pub fn find(text: &str, needle: &str) -> Option<usize> {
+    // `memmem` is slow to set up for one short search; a first byte is not.
+    let (&first, _) = needle.as_bytes().split_first()?;
+    memchr::memchr_iter(first, text.as_bytes())
+        .find(|&at| text.as_bytes()[at..].starts_with(needle.as_bytes()))
+}
+
+pub fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
+    find(text, marker).map(|at| &text[at + marker.len()..])
+}
+
+/// Splits before the first byte that `keep` refuses. `keep` must treat all non-ASCII bytes alike.
+pub fn span(text: &str, keep: impl Fn(u8) -> bool) -> (&str, &str) {
+    text.split_at(text.bytes().position(|byte| !keep(byte)).unwrap_or(text.len()))
+}
+
+pub fn number<T: std::str::FromStr>(text: &str) -> Option<T> {
+    span(text, |byte| byte.is_ascii_digit()).0.parse().ok()
+}
+
+/// The quoted word after `marker`, however many times its quotes were escaped.
+pub fn quoted_after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
+    let value = after(text, marker)?.trim_start_matches('\\').strip_prefix('"')?;
+    Some(&value[..memchr::memchr2(b'"', b'\\', value.as_bytes())?])
+}
+
+/// The value of `key` in a Go struct, printed by `%v`, by `%#v` or as JSON.
+pub fn struct_field<'a>(text: &'a str, key: &str) -> &'a str {
+    let value = after(text, key).unwrap_or_default().trim_start_matches([':', '"', '\\']);
+    span(value, is_name_byte).0
+}
+
+/// The length of the quoted string that `text` starts with, quotes included, if it is closed.
+pub fn quoted_length(text: &str) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let is_escaped = |at: usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
+    memchr::memchr_iter(b'"', bytes).skip(1).find(|&at| !is_escaped(at)).map(|at| at + 1)
+}
+
+/// Undoes one layer of Go quoting.
+pub fn unescape(text: &str) -> Cow<'_, str> {
+    if !text.contains('\\') {
+        return Cow::Borrowed(text);
+    }
+    let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((before, escape)) = rest.split_once('\\') {
+        plain.push_str(before);
+        let coded = |digits: usize| {
+            let code = u32::from_str_radix(escape.get(1..=digits)?, 16).ok()?;
+            Some((char::from_u32(code)?, digits + 1))
+        };
+        let (character, length) = match escape.as_bytes().first() {
+            Some(b'n') => Some(('\n', 1)),
+            Some(b't') => Some(('\t', 1)),
+            Some(b'r') => Some(('\r', 1)),
+            Some(&byte @ (b'"' | b'\\')) => Some((char::from(byte), 1)),
+            Some(b'x') => coded(2),
+            Some(b'u') => coded(4),
+            _ => None,
+        }
+        .unwrap_or(('\\', 0));
+        plain.push(character);
+        rest = &escape[length..];
+    }
+    plain.push_str(rest);
+    Cow::Owned(plain)
+}
+
+pub fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'.'
+}
+
+/// `text` if it has a UID's shape. A UID that lost a character must not start a second pod.
+pub fn uid(text: &str) -> &str {
+    let is_whole = text.len() == 32
+        || (text.len() == 36 && [8, 13, 18, 23].iter().all(|&at| text.as_bytes()[at] == b'-'));
+    if is_whole && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') { text } else { "" }
+}
+
+/// A container's or sandbox's id from `cri-o://ID`, bare hex, or any print of the id struct.
+pub fn runtime_id(text: &str) -> &str {
+    let is_id = |word: &str| {
+        word.len() == 64
+            || ((12..=24).contains(&word.len())
+                && word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'x'))
+    };
+    let end = text.trim_end_matches(|character: char| !character.is_ascii_alphanumeric());
+    let start = end.bytes().rposition(|byte| !byte.is_ascii_alphanumeric()).map_or(0, |at| at + 1);
+    end.get(start..).filter(|word| is_id(word)).unwrap_or_default()
+}
+
+/// As much of a pod's identity as one message gives.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PodRef<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub uid: &'a str,
+}
+
+impl<'a> PodRef<'a> {
+    /// Reads `namespace/name`, `name_namespace(uid)`, `name_namespace` or a bare name.
+    pub fn parse(text: &'a str) -> PodRef<'a> {
+        let (first, rest) = span(text, is_name_byte);
+        let (second, tail) = span(rest.get(1..).unwrap_or_default(), is_name_byte);
+        match rest.as_bytes().first() {
+            Some(b'/') => PodRef { namespace: first, name: second, uid: "" },
+            Some(b'_') => {
+                let written = tail.strip_prefix('(').map_or("", |tail| span(tail, is_name_byte).0);
+                PodRef { namespace: second, name: first, uid: uid(written) }
+            }
+            _ => PodRef { name: first, ..PodRef::default() },
+        }
+    }
+
+    /// Every pod in any release's print of a list.
+    pub fn list(text: &'a str) -> impl Iterator<Item = PodRef<'a>> {
+        text.split([' ', ',', '[', ']', '"', '\\'])
+            .map(PodRef::parse)
+            .filter(|pod| !pod.namespace.is_empty() && !pod.name.is_empty())
+    }
+
+    pub fn with_uid(self, written: &'a str) -> PodRef<'a> {
+        PodRef { uid: if self.uid.is_empty() { uid(written) } else { self.uid }, ..self }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.name.is_empty() && self.uid.is_empty()
+    }
+}
+
+/// The pod and the id that an unfamiliar line is about, by the forms that names and ids take anywhere.
+pub fn subject(text: &str) -> (PodRef<'_>, &str) {
+    let words = || text.split(|character: char| !character.is_ascii_alphanumeric() && character != '-');
+    let id = text
+        .split(|character: char| !character.is_ascii_hexdigit())
+        .find(|word| word.len() == 64)
+        .unwrap_or_default();
+    let keyed = |key: &str| after(text, key).map(|value| value.trim_start_matches(['"', '[', '\\']));
+    let printf_pod = || {
+        let tokens = text.split([' ', '"', '\\', '=', ',']);
+        tokens.filter(|token| token.contains('(')).map(PodRef::parse).find(|pod| !pod.uid.is_empty())
+    };
+    let described = || {
+        let tokens = text
+            .split([' ', '"', '='])
+            .filter(|token| token.matches('/').count() == 2 && !token.contains([':', '@']));
+        tokens.map(PodRef::parse).find(|pod| !pod.namespace.is_empty() && !pod.namespace.contains('.'))
+    };
+    let is_runtime = text.contains("RuntimeService/");
+    let named =
+        keyed(" pod=").or_else(|| keyed(" pods=")).map(PodRef::parse).filter(|pod| !pod.namespace.is_empty());
+    let pod = named.or_else(printf_pod).or_else(|| is_runtime.then(described).flatten()).unwrap_or_default();
+    // CRI-O's request ids have a UID's shape and are none.
+    let any_uid = || words().map(uid).find(|uid| !uid.is_empty()).filter(|_| !is_runtime && pod.is_empty());
+    let keyed_uid = keyed(" podUID=").or_else(|| keyed(" podID=")).map(|value| span(value, is_name_byte).0);
+    (pod.with_uid(keyed_uid.or_else(any_uid).unwrap_or_default()), id)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const UID: &str = "0a1b2c3d-1111-4222-8333-444455556666";
+
+    #[test]
+    fn pod_lists_of_all_eras_read_alike() {
+        for list in [
+            "[a/x b/y]",
+            "[\"a/x\",\"b/y\"]",
+            &format!("x_a({UID}):DeletionTimestamp=2020-01-01T00:00:00Z, y_b({UID})"),
+        ] {
+            let names: Vec<_> = PodRef::list(list).map(|pod| (pod.namespace, pod.name)).collect();
+            assert_eq!(names, [("a", "x"), ("b", "y")], "{list}");
+        }
+    }
+
+    #[test]
+    fn ids_are_found_in_every_print_and_damaged_ones_are_not() {
+        let id = "ab".repeat(32);
+        for form in ["cri-o://ID", "{Type:cri-o ID:ID_}", "{\"cri-o\" \"ID\"}", "ID"] {
+            let written = form
+                .replace("ID_", &id)
+                .replace("/ID", &format!("/{id}"))
+                .replace("\"ID\"", &format!("\"{id}\""));
+            assert_eq!(runtime_id(if written == "ID" { &id } else { &written }), id);
+        }
+        assert_eq!(runtime_id(&id[1..]), "");
+        assert_eq!(uid(&UID[1..]), "");
+    }
+
+    #[test]
+    fn unescaping_takes_one_layer() {
+        assert_eq!(unescape(r#"a \"b \\\"c\\\"\" \u00e9\q"#), "a \"b \\\"c\\\"\" é\\q");
+    }
+}

@@ -1,0 +1,107 @@
+//! Tells by its first bytes what an unfamiliar file holds.
+
+use super::line::{Lines, Shape};
+use crate::input::{Chunk, Role};
+
+const KINDS: &[&str] = &[
+    "Pod",
+    "Event",
+    "Node",
+    "ClusterOperator",
+    "ClusterVersion",
+    "Etcd",
+    "KubeAPIServer",
+    "KubeControllerManager",
+    "KubeScheduler",
+    "Secret",
+];
+
+/// Wording that only a kubelet or CRI-O uses.
+const NODE_WORDING: &[&str] =
+    &["SyncLoop", "kubelet.go:", "kubelet_node_status.go:", "pod_workers.go:", "RuntimeService/"];
+
+pub fn recognise(head: &[u8]) -> Option<Role> {
+    let text = String::from_utf8_lossy(head);
+    if first_line(&text).starts_with('{')
+        && (text.contains("\"schema_version\"")
+            || text.contains("\"coverage\"") && text.contains("\"cluster\""))
+    {
+        return Some(Role::SavedReport);
+    }
+    if is_objects(&text) {
+        return Some(Role::ObjectsOrJournal);
+    }
+    if is_document(&text)
+        && !text.contains("_HOSTNAME")
+        && !text.contains("\"ts\"")
+        && !text.contains("\"log\"")
+    {
+        return None;
+    }
+    (NODE_WORDING.iter().any(|wording| text.contains(wording)) || has_journal_prefixes(head))
+        .then_some(Role::Journal)
+}
+
+fn first_line(text: &str) -> &str {
+    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_end);
+    lines.find(|line| !line.is_empty() && !line.starts_with('#') && *line != "---").unwrap_or_default()
+}
+
+fn is_document(text: &str) -> bool {
+    let first = first_line(text);
+    first.trim_start().starts_with('{')
+        || ["apiVersion:", "kind:", "items:", "metadata:"].iter().any(|key| first.starts_with(key))
+}
+
+fn is_objects(text: &str) -> bool {
+    let names_kind = text.match_indices("kind").any(|(at, key)| {
+        let value = text[at + key.len()..].trim_start_matches(['"', '\'', ':', ' ']);
+        let value = super::scan::span(value, |byte| byte.is_ascii_alphabetic()).0;
+        KINDS.contains(&value.strip_suffix("List").unwrap_or(value))
+    });
+    let is_list = text.contains("items") && text.contains("apiVersion") && !text.contains("kind");
+    let is_log = text.contains("__REALTIME_TIMESTAMP")
+        || first_line(text).contains("\"ts\":")
+        || first_line(text).contains("{\"log\"");
+    is_document(text)
+        && (names_kind
+            || is_list
+            || text.len() > 1 << 15 && !text.contains("kind") && text.contains("apiVersion"))
+        && !is_log
+}
+
+/// A whole node's journal can run for megabytes before the kubelet starts.
+fn has_journal_prefixes(head: &[u8]) -> bool {
+    let head = &head[..head.len().min(16 << 10)];
+    if head.contains(&0) {
+        return false;
+    }
+    let lines = Lines::of(&Chunk { bytes: head, own: 0..head.len(), lines_before: 0 });
+    let (mut journal, mut other) = (0, 0);
+    for line in lines.iter().take(60) {
+        let mut has_writer = false;
+        let shape = line.entries(&mut |entry| {
+            has_writer |= !entry.prefix.host.is_empty()
+                && (entry.prefix.pid > 0 || matches!(entry.prefix.ident, "kernel" | "systemd" | "kubelet"))
+        });
+        match shape {
+            Shape::Entries if has_writer => journal += 1,
+            Shape::Framing(_) => {}
+            _ => other += 1,
+        }
+    }
+    journal > other
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn content_tells_journals_from_objects_and_from_the_rest() {
+        assert_eq!(recognise(b"Jun 09 14:03:07 n1 kernel: Linux version 5\n"), Some(Role::Journal));
+        assert_eq!(recognise(b"# saved\napiVersion: v1\nkind: Pod\n"), Some(Role::ObjectsOrJournal));
+        assert_eq!(recognise(b"apiVersion: v1\nkind: Service\n"), None);
+        assert_eq!(recognise(b"I0609 14:03:07.250000 1 server.go:9] serving\n"), None);
+    }
+}

@@ -1,0 +1,72 @@
+//! Interned strings. A symbol's number depends on arrival order, so it has no `Ord`.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Symbol(u32);
+
+impl Symbol {
+    /// The empty string, which stands for "not given".
+    pub const NONE: Symbol = Symbol(0);
+
+    pub fn is_some(self) -> bool {
+        self != Symbol::NONE
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Default)]
+pub struct Symbols {
+    text: String,
+    /// Symbol `n` ends at `ends[n - 1]`.
+    ends: Vec<usize>,
+    /// Each symbol with its hash, so that growing rereads no text.
+    table: HashTable<(Symbol, u32)>,
+    hasher: RandomState,
+}
+
+impl Symbols {
+    pub fn get(&self, symbol: Symbol) -> &str {
+        let Some(index) = symbol.index().checked_sub(1) else { return "" };
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
+        &self.text[start..self.ends[index]]
+    }
+
+    pub fn intern(&mut self, text: &str) -> Symbol {
+        if text.is_empty() {
+            return Symbol::NONE;
+        }
+        let hash = self.hasher.hash_one(text) as u32;
+        if let Some(&(symbol, _)) =
+            self.table.find(spread(hash), |&(symbol, seen)| seen == hash && self.get(symbol) == text)
+        {
+            return symbol;
+        }
+        self.text.push_str(text);
+        self.ends.push(self.text.len());
+        let symbol = Symbol(self.ends.len() as u32);
+        self.table.insert_unique(spread(hash), (symbol, hash), |&(_, hash)| spread(hash));
+        symbol
+    }
+
+    /// One more than the highest `Symbol::index`.
+    pub fn count(&self) -> usize {
+        self.ends.len() + 1
+    }
+
+    /// Takes in all of `other`. The result gives, by index, each of its symbols here.
+    pub fn absorb(&mut self, other: &Symbols) -> Vec<Symbol> {
+        (0..other.count()).map(|index| self.intern(other.get(Symbol(index as u32)))).collect()
+    }
+}
+
+/// The table reads both the top and the bottom bits of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}

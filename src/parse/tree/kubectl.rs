@@ -1,0 +1,183 @@
+//! A quick reader for the block YAML that kubectl writes.
+//!
+//! It skips unwanted keys by their indentation, and returns `None` at anything else, which the library then
+//! reads. `compare` holds the two equal.
+
+use std::borrow::Cow;
+
+use super::{Consumer, Node, Value, is_wanted, library, plain_scalar};
+use crate::input::limits::OBJECT_DEPTH;
+
+pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Option<()> {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
+        return None;
+    }
+    let mut reader = Reader { text, start: 0, end: 0, column: 0, consumer };
+    reader.go_to(if text.starts_with("---\n") { 4 } else { 0 });
+    let document = Node { at: 0, value: reader.map(0, 0)? };
+    reader.is_done().then(|| reader.consumer.document(&document))
+}
+
+struct Reader<'a, 'c> {
+    text: &'a str,
+    /// The current line, which is never blank.
+    start: usize,
+    end: usize,
+    /// Where its unread content begins: after the indentation, and after any `- ` that was read.
+    column: usize,
+    consumer: &'c mut dyn Consumer<'a>,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn go_to(&mut self, mut start: usize) {
+        let bytes = self.text.as_bytes();
+        while let Some(rest) = bytes.get(start..).filter(|rest| !rest.is_empty()) {
+            let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            if let Some(column) = rest[..length].iter().position(|&byte| byte != b' ') {
+                (self.start, self.end, self.column) = (start, start + length, column);
+                return;
+            }
+            start += length + 1;
+        }
+        (self.start, self.end, self.column) = (bytes.len(), bytes.len(), 0);
+    }
+
+    fn next_line(&mut self) {
+        self.go_to(self.end + 1);
+    }
+
+    fn is_done(&self) -> bool {
+        self.start == self.text.len()
+    }
+
+    fn content(&self) -> &'a str {
+        &self.text[self.start + self.column..self.end]
+    }
+
+    fn is_list_item(&self, column: usize) -> bool {
+        self.column == column && self.content().starts_with("- ")
+    }
+
+    fn map(&mut self, column: usize, depth: usize) -> Option<Value<'a>> {
+        let mut entries = Vec::new();
+        loop {
+            let (key, rest) =
+                split_key(self.content()).filter(|_| self.column == column && depth < OBJECT_DEPTH / 2)?;
+            let at = self.start;
+            if is_wanted(key) {
+                let value = if rest.is_empty() {
+                    self.nested(column, depth, depth == 0 && key == "items")?
+                } else {
+                    self.scalar(rest, column)?
+                };
+                entries.push((Cow::Borrowed(key), Node { at, value }));
+            } else {
+                self.skip(rest, column)?;
+            }
+            if self.is_done() || self.column < column {
+                return Some(Value::Map(entries));
+            }
+        }
+    }
+
+    /// The value of a key that ends its line.
+    fn nested(&mut self, column: usize, depth: usize, is_items: bool) -> Option<Value<'a>> {
+        self.next_line();
+        if self.column >= column && self.is_list_item(self.column) {
+            self.list(self.column, depth + 1, is_items)
+        } else if self.column > column {
+            self.map(self.column, depth + 1)
+        } else {
+            Some(Value::Null)
+        }
+    }
+
+    fn list(&mut self, column: usize, depth: usize, is_items: bool) -> Option<Value<'a>> {
+        let mut items = Vec::new();
+        while self.is_list_item(column) {
+            self.column += 2;
+            let (at, content) = (self.start, self.content());
+            let value = if split_key(content).is_some() {
+                self.map(column + 2, depth + 1)?
+            } else {
+                self.scalar(content, column)?
+            };
+            if is_items { self.consumer.item(&Node { at, value }) } else { items.push(Node { at, value }) }
+        }
+        Some(Value::List(items))
+    }
+
+    /// Passes a key's value. What could continue outside its indentation, or define an anchor, is refused.
+    fn skip(&mut self, rest: &str, column: usize) -> Option<()> {
+        let is_flow = rest.starts_with(['[', '{']) && !matches!(rest, "[]" | "{}");
+        self.next_line();
+        while self.column > column || (rest.is_empty() && self.is_list_item(column)) {
+            self.next_line();
+        }
+        (!is_flow).then_some(())
+    }
+
+    /// The scalar that begins with `first`, the end of the current line, and goes on while lines are deeper than `column`.
+    fn scalar(&mut self, first: &'a str, column: usize) -> Option<Value<'a>> {
+        let (begin, mut end) = (self.end - first.len(), self.end);
+        self.next_line();
+        while self.column > column {
+            end = self.end;
+            self.next_line();
+        }
+        let written = &self.text[begin..end];
+        let unquoted = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        match written {
+            "[]" => Some(Value::List(Vec::new())),
+            "{}" => Some(Value::Map(Vec::new())),
+            _ if written.lines().enumerate().all(|(index, line)| {
+                is_plain(if index == 0 { line } else { line.trim_start_matches(' ') })
+            }) =>
+            {
+                let folded =
+                    || written.lines().map(|line| line.trim_start_matches(' ')).collect::<Vec<_>>().join(" ");
+                Some(plain_scalar(if written.len() == first.len() {
+                    Cow::Borrowed(written)
+                } else {
+                    Cow::Owned(folded())
+                }))
+            }
+            _ => match unquoted.filter(|inner| {
+                inner.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'))
+            }) {
+                Some(inner) => Some(Value::Text(Cow::Borrowed(inner))),
+                None => library::scalar(&self.text[begin..self.start], column),
+            },
+        }
+    }
+}
+
+/// Splits `key: rest` or `key:`, for a key of the characters that Kubernetes allows in one.
+fn split_key(content: &str) -> Option<(&str, &str)> {
+    let is_key = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-' | b'_');
+    let length = content
+        .bytes()
+        .position(|byte| !is_key(byte))
+        .filter(|&length| length > 0 && !content.starts_with(['-', '.']))?;
+    match &content.as_bytes()[length..] {
+        [b':'] => Some((&content[..length], "")),
+        [b':', b' ', next, ..] if *next != b' ' => Some((&content[..length], &content[length + 2..])),
+        _ => None,
+    }
+}
+
+/// Whether a line of a scalar means just what it says.
+fn is_plain(line: &str) -> bool {
+    let bytes = line.as_bytes();
+    let has_meaning = |at: usize| {
+        if bytes[at] == b':' {
+            matches!(bytes.get(at + 1), None | Some(b' '))
+        } else {
+            at == 0 || bytes[at - 1] == b' '
+        }
+    };
+    bytes.first().is_some_and(|first| first.is_ascii_alphanumeric() || matches!(first, b'/' | b'('))
+        && bytes.last() != Some(&b' ')
+        && bytes.iter().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
+        && !memchr::memchr2_iter(b':', b'#', bytes).any(has_meaning)
+}

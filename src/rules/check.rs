@@ -1,0 +1,197 @@
+//! What every rule is given, and the judgements that rules share.
+
+use super::{Draft, Rule, Subject};
+use crate::config::Thresholds;
+use crate::grade::{Severity, State};
+use crate::operand::Operand;
+use crate::parse::{Cause, slug};
+use crate::time::{Duration, Time, Window};
+use crate::timeline::{Cluster, NodeId, Pod, PodId, Rollout, stable_namespace, workload};
+
+pub struct Check<'c> {
+    pub cluster: &'c Cluster<'c>,
+    pub thresholds: &'c Thresholds,
+}
+
+/// A pod's name without its node's, which is said once elsewhere.
+pub fn short_name<'n>(name: &'n str, node: &str) -> &'n str {
+    let host = format!("-{}", node.split('.').next().unwrap_or(node));
+    let at = name.rfind(&host).filter(|at| {
+        !node.is_empty() && *at > 0 && matches!(name.as_bytes().get(at + host.len()), None | Some(b'.'))
+    });
+    &name[..at.unwrap_or(name.len())]
+}
+
+impl<'c> Check<'c> {
+    pub fn node_name(&self, node: Option<NodeId>) -> &'c str {
+        node.map_or("", |node| &self.cluster.node(node).name)
+    }
+
+    /// A node's name as a sentence has it: without its domain.
+    pub fn host(&self, node: Option<NodeId>) -> &'c str {
+        let name = self.node_name(node);
+        let label = name
+            .split('.')
+            .next()
+            .filter(|label| label.contains(char::is_alphabetic) && !name.contains(' '))
+            .unwrap_or(name);
+        if label.is_empty() { "an unnamed node" } else { label }
+    }
+
+    pub fn label(&self, pod: &Pod<'c>) -> &'c str {
+        short_name(pod.name, self.node_name(pod.node))
+    }
+
+    /// `namespace/name`, for a sentence.
+    pub fn title(&self, pod: &Pod<'c>) -> String {
+        let (label, separator) = (self.label(pod), if pod.namespace.is_empty() { "" } else { "/" });
+        let place = if label == pod.name { String::new() } else { format!(" on {}", self.host(pod.node)) };
+        format!("{}{separator}{label}{place}", pod.namespace)
+    }
+
+    /// `container app of shop/web`, or the pod alone.
+    pub fn container_title(&self, pod: &Pod<'c>, container: &str) -> String {
+        let is_obvious = container.is_empty() || pod.name.starts_with(container);
+        if is_obvious { self.title(pod) } else { format!("{container} in {}", self.title(pod)) }
+    }
+
+    /// Runs `judge` on every pod.
+    pub fn each_pod<I: IntoIterator<Item = Draft>>(
+        &self,
+        judge: impl Fn(PodId, &'c Pod<'c>) -> I,
+    ) -> Vec<Draft> {
+        self.cluster.each_pod().flat_map(|(id, pod)| judge(id, pod)).collect()
+    }
+
+    pub fn about_pod(&self, rule: &Rule, id: PodId, window: Window) -> Draft {
+        self.with_pod(Draft::new(rule.id, window), id)
+    }
+
+    pub fn with_pod(&self, draft: Draft, id: PodId) -> Draft {
+        let pod = self.cluster.pod(id);
+        let scope =
+            vec![stable_namespace(pod.namespace).to_owned(), workload(pod.name, self.node_name(pod.node))];
+        let (label, operand) = (self.label(pod).to_owned(), Operand::of_namespace(pod.namespace));
+        Draft { node: pod.node, pods: vec![Subject::Life(id)], scope, label, operand, ..draft }
+    }
+
+    pub fn about_node(&self, rule: &Rule, node: NodeId, window: Window) -> Draft {
+        let label = self.host(Some(node)).to_owned();
+        Draft {
+            node: Some(node),
+            fold_key: self.node_name(Some(node)).to_owned(),
+            label,
+            ..Draft::new(rule.id, window)
+        }
+    }
+
+    /// About a pod that an operator names, which may have left no trace of its own.
+    pub fn about_named(&self, rule: &Rule, rollout: &Rollout<'_>, name: &str, window: Window) -> Draft {
+        let (namespace, node) = (rollout.operand.namespace(), self.node_name(Some(rollout.node)));
+        Draft {
+            node: Some(rollout.node),
+            pods: vec![self.subject(namespace, name, window.from)],
+            scope: vec![namespace.to_owned(), workload(name, node)],
+            label: short_name(name, node).to_owned(),
+            operand: Some(rollout.operand),
+            ..Draft::new(rule.id, window)
+        }
+    }
+
+    /// The life of that name at `time`, or else its first.
+    pub fn subject(&self, namespace: &str, name: &str, time: Time) -> Subject {
+        let lives = || self.cluster.lives(namespace, name);
+        let life = lives().rfind(|id| self.cluster.pod(*id).first_seen() <= time).or(lives().next());
+        life.map_or_else(
+            || Subject::Named { namespace: namespace.to_owned(), name: name.to_owned() },
+            Subject::Life,
+        )
+    }
+
+    /// Gives a failure its cause. Where that says too little, the error's own words go in the signature.
+    pub fn blame(&self, mut draft: Draft, cause: Cause, error: &str) -> Draft {
+        let pod = draft.pods.first().map(|subject| match subject {
+            Subject::Life(id) => self.cluster.pod(*id).name,
+            Subject::Named { name, .. } => name,
+        });
+        let node = self.node_name(draft.node);
+        let words = slug(error, &[pod.unwrap_or_default(), node, node.split('.').next().unwrap_or(node)]);
+        draft.variant = match cause {
+            Cause::Unknown => Some(words),
+            Cause::NetworkPlugin | Cause::CsiDriver | Cause::InvalidConfig if !words.is_empty() => {
+                Some(format!("{}:{words}", cause.name()))
+            }
+            _ => None,
+        };
+        Draft { mechanism: cause, ..draft.cause(cause.name()) }
+    }
+
+    /// Whether `window` lies within an install, an upgrade or a boot of `node`.
+    pub fn is_routine(&self, window: Window, node: Option<NodeId>) -> bool {
+        let in_boot = |node: NodeId| {
+            self.cluster
+                .node(node)
+                .boots
+                .iter()
+                .any(|boot| boot.contains(window.from) && boot.contains(window.to))
+        };
+        self.cluster.state.change_around(window).is_some() || node.is_some_and(in_boot)
+    }
+
+    /// For what does harm however short it is.
+    pub fn grade_harm(&self, draft: Draft, state: State) -> Draft {
+        let severity = match state {
+            State::Ongoing => Severity::Error,
+            _ if self.is_routine(draft.window(), draft.node) => Severity::Info,
+            _ => Severity::Warning,
+        };
+        draft.graded(state, severity)
+    }
+
+    /// For what is retried, and does harm only if it lasts.
+    pub fn grade_by_length(&self, draft: Draft, state: State) -> Draft {
+        let length = draft.window().length();
+        let is_brief = length < self.thresholds.brief;
+        match state {
+            State::Ongoing if length >= self.thresholds.lasting => self.grade_harm(draft, state),
+            State::Recovered if is_brief => draft.graded(state, Severity::Info),
+            State::Recovered => self.grade_harm(draft, state),
+            // A gather of a busy cluster always catches something in its first retries. A log that someone
+            // cut off here is more likely to be about it.
+            _ if is_brief && self.cluster.state.snapshot.is_some() => draft.graded(state, Severity::Info),
+            _ => Draft { state, ..self.grade_harm(draft, State::Unknown) },
+        }
+    }
+
+    /// Whether something that repeats at least every `period`, and last did at `last`, lasts to the end of
+    /// what is known of `node`.
+    pub fn repeats_to_end(&self, node: Option<NodeId>, last: Time, period: Duration) -> State {
+        match node.and_then(|node| self.cluster.node(node).watched_from(last)) {
+            Some(end) if end - last > period => State::Recovered,
+            // The journal was cut, and what came after it is unknown.
+            Some(end)
+                if self
+                    .cluster
+                    .state
+                    .gathered_at
+                    .is_some_and(|gathered| gathered - end > Duration::mins(15)) =>
+            {
+                State::Unknown
+            }
+            Some(_) => State::Ongoing,
+            None if self
+                .cluster
+                .state
+                .snapshot
+                .is_some_and(|snapshot| snapshot - last <= period + Duration::mins(5)) =>
+            {
+                State::Ongoing
+            }
+            None => State::Unknown,
+        }
+    }
+
+    pub fn is_excerpt(&self, node: Option<NodeId>) -> bool {
+        node.is_some_and(|node| self.cluster.node(node).is_excerpt)
+    }
+}

@@ -1,0 +1,152 @@
+//! Stage 4: judges the timeline, and links the findings into stories.
+//!
+//! A rule is one file and one line of `RULES`. It does no I/O and matches no log text.
+
+mod check;
+mod custom;
+mod draft;
+mod needs;
+mod story;
+
+/// Trouble of a node, or of all of them.
+mod node {
+    pub mod api_outage;
+    pub mod api_unreachable;
+    pub mod kubelet_restart_loop;
+    pub mod network_not_ready;
+    pub mod node_not_ready;
+    pub mod orphaned_volumes;
+    pub mod pleg_unhealthy;
+    pub mod runtime_down;
+    pub mod trouble;
+}
+
+/// Trouble of one pod.
+mod pod {
+    pub mod admission_rejected;
+    pub mod container_create_failed;
+    pub mod container_stop_timeout;
+    pub mod crash_loop;
+    pub mod eviction_failed;
+    pub mod illegal_container_transition;
+    pub mod illegal_phase_transition;
+    pub mod image_pull_failed;
+    pub mod obstacle;
+    pub mod oom_kill;
+    pub mod pod_evicted;
+    pub mod pod_stuck_pending;
+    pub mod pod_stuck_terminating;
+    pub mod probe_kill;
+    pub mod sandbox_failed;
+    pub mod sandbox_slow;
+    pub mod stale_pod_status;
+    pub mod started_after_delete;
+    pub mod volume_mount_failed;
+}
+
+/// Static pods, their installers and their operators.
+mod rollout {
+    pub mod installer_failed;
+    pub mod installer_missing;
+    pub mod installer_out_of_order;
+    pub mod mirror_pod_failing;
+    pub mod operator_degraded;
+    pub mod revision_stalled;
+    pub mod static_pod_not_recreated;
+}
+
+use rayon::prelude::*;
+
+pub use check::short_name;
+pub use draft::{Draft, Proof, Subject};
+pub use needs::{Examined, Needs};
+pub use story::Judged;
+
+use crate::config::Config;
+use crate::timeline::Cluster;
+use check::Check;
+
+/// Causes come before their symptoms: a finding can lead only those of later rules.
+pub static RULES: &[&Rule] = &[
+    &node::runtime_down::RULE,
+    &node::pleg_unhealthy::RULE,
+    &node::kubelet_restart_loop::RULE,
+    &rollout::installer_out_of_order::RULE,
+    &rollout::static_pod_not_recreated::RULE,
+    &node::api_outage::RULE,
+    &node::api_unreachable::RULE,
+    &node::network_not_ready::RULE,
+    &node::node_not_ready::RULE,
+    &pod::illegal_phase_transition::RULE,
+    &pod::illegal_container_transition::RULE,
+    &pod::pod_stuck_terminating::RULE,
+    &node::orphaned_volumes::RULE,
+    &pod::pod_evicted::RULE,
+    &pod::admission_rejected::RULE,
+    &pod::eviction_failed::RULE,
+    &pod::volume_mount_failed::RULE,
+    &pod::sandbox_failed::RULE,
+    &pod::image_pull_failed::RULE,
+    &pod::container_create_failed::RULE,
+    &pod::oom_kill::RULE,
+    &pod::probe_kill::RULE,
+    &pod::crash_loop::RULE,
+    &pod::pod_stuck_pending::RULE,
+    &rollout::installer_failed::RULE,
+    &rollout::installer_missing::RULE,
+    &rollout::mirror_pod_failing::RULE,
+    &rollout::operator_degraded::RULE,
+    &rollout::revision_stalled::RULE,
+    &pod::stale_pod_status::RULE,
+    &pod::container_stop_timeout::RULE,
+    &pod::started_after_delete::RULE,
+    &pod::sandbox_slow::RULE,
+];
+
+/// A rule, with the one copy of its documentation.
+pub struct Rule {
+    pub id: &'static str,
+    /// One line.
+    pub title: &'static str,
+    pub meaning: &'static str,
+    pub usual_causes: &'static str,
+    pub look_alikes: &'static str,
+    /// The first sentence is printed under each finding.
+    pub next: &'static str,
+    /// Its keys in `facts`, and its values of `cause`.
+    pub facts: &'static [&'static str],
+    pub causes: &'static [&'static str],
+    /// A Red Hat Bugzilla number.
+    pub resembles: Option<u32>,
+    pub needs: Needs,
+    check: fn(&Check<'_>) -> Vec<Draft>,
+    leads: Leads,
+}
+
+/// Whether `part` is a symptom of `lead`, or contributed to it. It takes a mechanism, and times that fit.
+type Explains = fn(lead: &Draft, part: &Draft) -> bool;
+
+/// Which findings a rule's findings are tried against.
+#[derive(Clone, Copy)]
+enum Leads {
+    Nothing,
+    /// Those that share a pod.
+    OnPod(Explains),
+    OnNode(Explains),
+    Anywhere(Explains),
+}
+
+pub fn find(id: &str) -> Option<&'static Rule> {
+    RULES.iter().copied().find(|rule| rule.id == id)
+}
+
+pub fn ids() -> Vec<&'static str> {
+    RULES.iter().map(|rule| rule.id).collect()
+}
+
+pub fn judge(cluster: &Cluster<'_>, config: &Config) -> Judged {
+    let check = Check { cluster, thresholds: &config.thresholds };
+    let built_in: Vec<Vec<Draft>> = RULES.par_iter().map(|rule| (rule.check)(&check)).collect();
+    let custom = config.rules.iter().enumerate().flat_map(|(index, rule)| custom::check(&check, index, rule));
+    story::tell(built_in.into_iter().flatten().chain(custom).collect(), &check, config)
+}

@@ -1,0 +1,299 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::grade::{Severity, State};
+use crate::operand::Operand;
+use crate::parse::{Cause, Kind};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Time, Window};
+use crate::timeline::{Event, NodeId};
+use crate::words::{count, list, times};
+
+pub static RULE: Rule = Rule {
+    id: "api-outage",
+    title: "Several nodes lose the API server at once",
+    meaning: "At least two nodes, and half of those with a journal, fail to reach the API server at the same time; or no API server is ready and a client shows it. It leads the failures that it caused on any node, and is at least a warning if installers died of it.",
+    usual_causes: "The only ready API server is restarted for a new revision, as can happen just after bootstrap; etcd has no quorum or is slow; the load balancer is down.",
+    look_alikes: "One node alone is api-unreachable. Nodes that boot before the first API server is up wait for it, which is routine.",
+    next: "See which API servers were ready and what replaced them. `mustread revisions --namespace openshift-kube-apiserver` shows each rollout.",
+    facts: &["outages", "seconds", "nodes", "ready_api_servers", "failed_installers"],
+    causes: &["only-apiserver-restarted", "etcd-unready", "unknown"],
+    resembles: None,
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::Anywhere(explains),
+};
+
+/// A kubelet renews its lease every ten seconds, so this long without a failure means that calls succeed.
+const QUIET: Duration = Duration::secs(40);
+const BLIP: Duration = Duration::secs(15);
+
+fn explains(lead: &Draft, part: &Draft) -> bool {
+    let is_symptom =
+        part.mechanism.is_api() || (part.is(&["node-not-ready"]) && part.mechanism == Cause::StatusUnknown);
+    // A crash loop's error is its last exit's.
+    let moment =
+        Draft::new("", if part.is(&["crash-loop"]) { Window::at(part.window().to) } else { part.window() });
+    is_symptom && lead.meets(&moment, Duration::secs(20))
+}
+
+/// Installers are not retried at once, so an outage that kills them delays the install.
+pub fn count_victims(outage: &mut Draft, parts: &[Draft]) {
+    let died = parts
+        .iter()
+        .filter(|part| part.is(&["installer-failed"]) && part.facts.contains_key("exit_code"))
+        .count();
+    if died > 0 {
+        outage.severity = outage.severity.max(Severity::Warning);
+        outage.facts.insert("failed_installers", died.into());
+        outage.detail.insert(outage.detail.len().min(1), format!("{} died of it.", count(died, "installer")));
+    }
+}
+
+/// A time in which no API server was ready.
+struct Gap<'c> {
+    window: Window,
+    stopped: &'c Event<'c>,
+    ready: Option<&'c Event<'c>>,
+}
+
+struct Outage<'g, 'c> {
+    window: Window,
+    gaps: Vec<&'g Gap<'c>>,
+    /// Each node's first failed call.
+    witnesses: Vec<(NodeId, &'c Event<'c>)>,
+    etcd: Option<(&'c str, &'c Event<'c>)>,
+}
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    let gaps = gaps(check);
+    let witnessed = gaps
+        .iter()
+        .map(|gap| gap.window)
+        .filter(|window| !witnesses(check, *window).is_empty() || failed_an_installer(check, *window));
+    let mut by_cause: BTreeMap<(&str, State, bool), Vec<Outage<'_, '_>>> = BTreeMap::new();
+    for window in Window::merged(shared_failures(check).into_iter().chain(witnessed), Duration::secs(10)) {
+        let gaps: Vec<&Gap<'_>> = gaps.iter().filter(|gap| gap.window.overlaps(window)).collect();
+        let outage =
+            Outage { window, gaps, witnesses: witnesses(check, window), etcd: etcd_complaint(check, window) };
+        let cause = match (&outage.gaps[..], outage.etcd) {
+            ([_, ..], _) => "only-apiserver-restarted",
+            (_, Some(_)) => "etcd-unready",
+            _ => "unknown",
+        };
+        // Objects come from the API server, so it was up when they were gathered.
+        let is_over =
+            check.cluster.coverage.has_pod_objects && check.cluster.state.snapshot >= Some(window.to);
+        let states =
+            outage.witnesses.iter().map(|(node, _)| check.repeats_to_end(Some(*node), window.to, QUIET));
+        let state = if is_over { State::Recovered } else { states.max().unwrap_or(State::Unknown) };
+        let is_booting = !outage.witnesses.is_empty()
+            && outage.witnesses.iter().all(|(node, _)| check.is_routine(window, Some(*node)));
+        by_cause
+            .entry((cause, state, is_booting || check.is_routine(window, None)))
+            .or_default()
+            .push(outage);
+    }
+    by_cause
+        .into_iter()
+        .map(|((cause, state, is_routine), outages)| report(check, cause, state, is_routine, &outages))
+        .collect()
+}
+
+/// The times at which enough nodes were failing together.
+fn shared_failures(check: &Check<'_>) -> Vec<Window> {
+    let mut edges: Vec<(Time, i32)> = Vec::new();
+    for node in &check.cluster.nodes {
+        let failures = node.all(|kind| matches!(kind, Kind::ApiUnreachable(_))).map(Event::window);
+        edges.extend(
+            Window::merged(failures, QUIET)
+                .into_iter()
+                .flat_map(|window| [(window.from, 1), (window.to + Duration(1), -1)]),
+        );
+    }
+    edges.sort_unstable();
+    let (mut failing, mut windows) = (0, Vec::new());
+    for pair in edges.windows(2) {
+        failing += pair[0].1;
+        let watched = || {
+            check
+                .cluster
+                .nodes
+                .iter()
+                .filter(|node| node.watched.iter().any(|window| window.contains(pair[0].0)))
+                .count()
+        };
+        if failing >= 2 && failing as usize * 2 >= watched() {
+            windows.push(Window::new(pair[0].0, pair[1].0));
+        }
+    }
+    Window::merged(windows, QUIET).into_iter().filter(|window| window.length() >= BLIP).collect()
+}
+
+fn witnesses<'c>(check: &Check<'c>, window: Window) -> Vec<(NodeId, &'c Event<'c>)> {
+    let first_failure = |(id, node): (NodeId, &'c crate::timeline::Node<'c>)| {
+        let near = node.during(Window::new(window.from - Duration::MINUTE, window.to));
+        Some((
+            id,
+            near.iter()
+                .find(|event| matches!(event.kind, Kind::ApiUnreachable(_)) && event.last >= window.from)?,
+        ))
+    };
+    let mut witnesses: Vec<_> = check.cluster.each_node().filter_map(first_failure).collect();
+    witnesses.sort_by_key(|(id, event)| (event.time, *id));
+    witnesses
+}
+
+fn failed_an_installer(check: &Check<'_>, window: Window) -> bool {
+    let installers = check.cluster.rollouts.iter().flat_map(|rollout| &rollout.installers);
+    installers.flat_map(|installer| &check.cluster.pod(installer.pod).runs).any(|run| {
+        run.error.is_some_and(|error| error.cause.is_api())
+            && run.exit.is_some_and(|exit| window.widened(BLIP).contains(exit.time))
+    })
+}
+
+/// The servers that were ready at `time`. Events expire, so one that has sent none counts if it was running.
+fn ready_servers<'c>(check: &Check<'c>, time: Time) -> BTreeSet<&'c str> {
+    let mut is_ready: BTreeMap<&str, bool> = BTreeMap::new();
+    for rollout in check.cluster.rollouts.iter().filter(|rollout| rollout.operand == Operand::ApiServer) {
+        let runs = rollout.static_pods.iter().flat_map(|pod| &check.cluster.pod(*pod).runs);
+        let was_running = runs.into_iter().any(|run| {
+            run.start.is_some_and(|start| start.time + Duration::mins(5) < time)
+                && run.exit.is_none_or(|exit| exit.time > time)
+        });
+        let name = check.node_name(Some(rollout.node));
+        let next = check.cluster.api_servers.iter().find(|event| event.part == name && event.time > time);
+        is_ready.insert(name, next.map_or(was_running, |next| next.kind == Kind::ApiServerStopping));
+    }
+    let past = check.cluster.api_servers.iter().take_while(|event| event.time <= time);
+    is_ready.extend(past.map(|event| (event.part, event.kind == Kind::ApiServerReady)));
+    is_ready.into_iter().filter(|(_, is_ready)| *is_ready).map(|(name, _)| name).collect()
+}
+
+fn gaps<'c>(check: &Check<'c>) -> Vec<Gap<'c>> {
+    let (servers, mut gaps) = (&check.cluster.api_servers, Vec::<Gap<'c>>::new());
+    for (index, stopped) in
+        servers.iter().enumerate().filter(|(_, event)| event.kind == Kind::ApiServerStopping)
+    {
+        if gaps.last().is_none_or(|gap| gap.window.to < stopped.time)
+            && ready_servers(check, stopped.time).is_empty()
+        {
+            let ready = servers[index..].iter().find(|event| event.kind == Kind::ApiServerReady);
+            gaps.push(Gap {
+                window: Window::new(
+                    stopped.time,
+                    ready.map_or(stopped.time + Duration::mins(5), |ready| ready.time),
+                ),
+                stopped,
+                ready,
+            });
+        }
+    }
+    gaps
+}
+
+/// An API server's readiness probe that blames etcd, or a call that etcd failed.
+fn etcd_complaint<'c>(check: &Check<'c>, window: Window) -> Option<(&'c str, &'c Event<'c>)> {
+    let window = window.widened(BLIP);
+    let servers = check
+        .cluster
+        .pods
+        .iter()
+        .filter(|pod| Operand::of_namespace(pod.namespace) == Some(Operand::ApiServer));
+    let probes = servers.flat_map(|pod| {
+        pod.all(|kind| matches!(kind, Kind::ProbeFailed(_, Cause::EtcdUnready)))
+            .map(move |event| (check.label(pod), event))
+    });
+    let calls = check.cluster.each_node().flat_map(|(id, node)| {
+        node.during(window)
+            .iter()
+            .filter(|event| event.kind == Kind::ApiUnreachable(Cause::EtcdUnready))
+            .map(move |event| (check.host(Some(id)), event))
+    });
+    probes
+        .filter(|(_, event)| window.contains(event.time) || window.contains(event.last))
+        .chain(calls)
+        .min_by_key(|(_, event)| event.time.distance(window.from))
+}
+
+fn report(
+    check: &Check<'_>,
+    cause: &'static str,
+    state: State,
+    is_routine: bool,
+    outages: &[Outage<'_, '_>],
+) -> Draft {
+    let (first, windows) = (&outages[0], outages.iter().map(|outage| outage.window).collect::<Vec<_>>());
+    let total = windows.iter().fold(Duration::ZERO, |total, window| total + window.length());
+    let nodes: BTreeSet<NodeId> =
+        outages.iter().flat_map(|outage| &outage.witnesses).map(|(node, _)| *node).collect();
+    let gaps: Vec<&Gap<'_>> = outages.iter().flat_map(|outage| outage.gaps.iter().copied()).collect();
+    let short = |server: &'_ str| server.split('.').next().unwrap_or_default().to_owned();
+    let ready = (!check.cluster.api_servers.is_empty())
+        .then(|| if gaps.is_empty() { ready_servers(check, first.window.from).len() } else { 0 });
+    let why = match (cause, ready) {
+        ("only-apiserver-restarted", _) => {
+            let stopped: BTreeSet<String> = gaps.iter().map(|gap| short(gap.stopped.part)).collect();
+            format!(
+                "The only ready API server, on {}, was stopped {}, which left 0 ready.",
+                list(stopped, 3),
+                times(gaps.len())
+            )
+        }
+        (_, ready) => {
+            let servers = ready.map_or("No Event says how many API servers were ready".to_owned(), |ready| {
+                format!(
+                    "By their Events, {} ready",
+                    if ready == 1 {
+                        "1 API server was".to_owned()
+                    } else {
+                        format!("{ready} API servers were")
+                    }
+                )
+            });
+            format!(
+                "{servers}{}",
+                if first.etcd.is_some() {
+                    ", and etcd was failing."
+                } else {
+                    "; why calls failed is not shown."
+                }
+            )
+        }
+    };
+    let mut draft = Draft { windows, ..Draft::new(RULE.id, first.window) }
+        .cause(cause)
+        .summary(format!(
+            "the API server was unreachable {}, for {total}{}",
+            times(outages.len()),
+            if outages.len() > 1 { " in all" } else { "" }
+        ))
+        .say(why)
+        .say_if(!nodes.is_empty(), format!("The kubelets of {} were cut off.", count(nodes.len(), "node")))
+        .fact("outages", outages.len())
+        .fact("seconds", total.seconds())
+        .fact("nodes", nodes.len())
+        .fact("ready_api_servers", ready)
+        .repeats(outages.len());
+    for gap in gaps.iter().take(8) {
+        let back = gap.ready.map(|_| format!("; none ready for {}", gap.window.length())).unwrap_or_default();
+        draft = draft.beside("API server", gap.stopped.mark(), format!("the only one begins to stop{back}"));
+    }
+    draft = draft.beside("API server", gaps.last().and_then(|gap| gap.ready).map(Event::mark), "ready again");
+    if let Some((who, complaint)) = first.etcd.filter(|_| gaps.is_empty()) {
+        draft = draft.beside(who, complaint.mark(), "etcd fails").quote("The error", complaint.detail);
+    }
+    for (node, failure) in first.witnesses.iter().take(if gaps.is_empty() { 3 } else { 1 }) {
+        draft = draft.beside(
+            "kubelet",
+            failure.mark(),
+            format!("{}: {}", check.host(Some(*node)), failure.detail),
+        );
+    }
+    let longest = draft.windows.iter().map(|window| window.length()).max().unwrap_or_default();
+    let severity = match state {
+        State::Ongoing if longest >= check.thresholds.lasting => Severity::Critical,
+        _ if is_routine => Severity::Info,
+        _ => Severity::Warning,
+    };
+    draft.graded(state, severity)
+}

@@ -1,0 +1,85 @@
+use super::trouble::halted_kubelet_explains;
+use crate::grade::State;
+use crate::parse::{Cause, Kind};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Window};
+use crate::timeline::{Node, NodeId};
+
+pub static RULE: Rule = Rule {
+    id: "kubelet-restart-loop",
+    title: "A kubelet keeps restarting",
+    meaning: "A kubelet started five times within twenty minutes. Its containers go on running, but pods start and stop late and the node's status flaps.",
+    usual_causes: "A config, certificate or checkpoint file that it cannot load; a runtime that is not up; a panic.",
+    look_alikes: "One or two restarts at boot or for a new config are normal. Each start replays every pod, which is not counted as pod activity.",
+    next: "Read the kubelet's last lines before an exit. `mustread logs --node NODE --since TIME --until TIME` shows them.",
+    facts: &["starts", "error"],
+    causes: &[],
+    resembles: None,
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnNode(halted_kubelet_explains),
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    let (needed, span) =
+        (check.thresholds.kubelet_restarts.max(2) as usize, check.thresholds.kubelet_restart_window);
+    let mut drafts = Vec::new();
+    for (id, node) in check.cluster.each_node().filter(|(_, node)| !node.is_several()) {
+        // A kubelet that dies before it logs anything shows only in systemd's lines.
+        let exits: Vec<_> = node.all(|kind| kind == Kind::KubeletExited).map(|event| event.time).collect();
+        let times = if exits.len() > node.kubelet_starts.len() { &exits } else { &node.kubelet_starts };
+        let bursts = times
+            .windows(needed)
+            .map(|burst| Window::new(burst[0], burst[needed - 1]))
+            .filter(|burst| burst.length() <= span);
+        for window in Window::merged(bursts, Duration::ZERO) {
+            drafts.extend(report(
+                check,
+                id,
+                node,
+                window,
+                times.iter().filter(|time| window.contains(**time)).count(),
+            ));
+        }
+    }
+    drafts
+}
+
+fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, window: Window, starts: usize) -> Option<Draft> {
+    let events = node.during(Window::new(window.from - Duration::secs(5), window.to + Duration::mins(2)));
+    let of_kind = |kind: Kind| events.iter().filter(move |event| event.kind == kind);
+    let (exit, fatal) = (of_kind(Kind::KubeletExited).next_back(), of_kind(Kind::KubeletFatal).next_back());
+    let error = fatal.map_or("", |fatal| fatal.detail);
+    let draft = check
+        .about_node(&RULE, id, window)
+        .summary(format!(
+            "the kubelet on {} started {starts} times in {}",
+            check.host(Some(id)),
+            window.length()
+        ))
+        .say(exit.map(|exit| format!("It last exited with {}.", exit.detail)).unwrap_or_default())
+        .quote("Its last error", error)
+        .say_if(fatal.is_none(), "It logged no reason.")
+        .fact("starts", starts)
+        .repeats(starts)
+        .cite(of_kind(Kind::KubeletStarted).next(), "the kubelet started")
+        .cite(of_kind(Kind::KubeletStarted).skip(1).last(), "started again")
+        .cite(fatal, "gave up")
+        .cite(exit, "exited");
+    let draft = if draft.evidence.is_empty() {
+        draft
+            .cite(events.first().or(node.events.first())?, "a line of one of these kubelets")
+            .inferred_if(true)
+    } else {
+        draft
+    };
+    let state = check.repeats_to_end(
+        Some(id),
+        exit.map_or(window.to, |exit| exit.time.max(window.to)),
+        Duration::mins(5),
+    );
+    let draft = Draft { cause: None, ..check.blame(draft, Cause::Unknown, error) };
+    // The first of these starts would count as a boot, and excuse the rest.
+    let graded = check.grade_harm(Draft { node: None, ..draft }, state);
+    Some(Draft { node: Some(id), ..graded }.say_if(state == State::Recovered, "It then kept running."))
+}

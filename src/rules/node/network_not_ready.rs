@@ -1,0 +1,74 @@
+use super::trouble::each_episode;
+use crate::grade::State;
+use crate::parse::{Cause, Kind, Source};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::Window;
+use crate::timeline::PodId;
+use crate::words::count;
+
+pub static RULE: Rule = Rule {
+    id: "network-not-ready",
+    title: "A node has no pod network",
+    meaning: "The runtime finds no working CNI config, so only host-network pods can start on the node.",
+    usual_causes: "The node's OVN-Kubernetes, SDN or Multus pod is not running, or cannot reach the API server.",
+    look_alikes: "Every node says this from boot until its network pods are up, which is routine.",
+    next: "Look at the network pods of that node. `mustread pods --node NODE --namespace openshift-multus` lists some of them.",
+    facts: &["seconds", "waiting_pods", "error"],
+    causes: &[],
+    resembles: None,
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnNode(explains),
+};
+
+fn explains(lead: &Draft, part: &Draft) -> bool {
+    part.mechanism == Cause::NetworkPlugin && lead.brings_on(part)
+}
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    let mut drafts = each_episode(
+        check,
+        |kind| kind == Kind::NetworkNotReady,
+        |id, node, episode| {
+            let waits = |pod: &&PodId| {
+                check
+                    .cluster
+                    .pod(**pod)
+                    .all(|kind| kind == Kind::WaitingForNetwork)
+                    .any(|event| event.window().overlaps(episode.window))
+            };
+            let waiting = node.pods.iter().filter(waits).count();
+            let (draft, state) = episode.draft(check, &RULE, id, "the pod network is not ready");
+            let draft = draft
+                .summary(format!("{} had no pod network{}", check.host(Some(id)), episode.length()))
+                .say_if(waiting > 0, format!("{} waited for it.", count(waiting, "pod")))
+                .quote("The runtime says", episode.first().detail)
+                .fact("waiting_pods", waiting);
+            Some(check.grade_by_length(draft, state))
+        },
+    );
+    drafts.extend(from_node_objects(check));
+    drafts
+}
+
+/// Without a journal, the Node's own condition still says it.
+fn from_node_objects<'c>(check: &'c Check<'c>) -> impl Iterator<Item = Draft> + 'c {
+    check.cluster.each_node().filter(|(_, node)| node.watched.is_empty()).filter_map(|(id, node)| {
+        let condition = node
+            .all(|kind| matches!(kind, Kind::NodeNotReady(_) | Kind::NodeReady))
+            .rfind(|event| event.source == Source::Object)?;
+        let window = Window::new(condition.time, check.cluster.state.snapshot.unwrap_or(condition.time));
+        (condition.kind == Kind::NodeNotReady(Cause::NetworkPlugin)).then(|| {
+            let draft = check.about_node(&RULE, id, window).summary(format!(
+                "{} had no pod network for {}",
+                check.host(Some(id)),
+                window.length()
+            ));
+            let draft = draft
+                .quote("Its Node says", condition.detail)
+                .fact("seconds", window.length().seconds())
+                .cite(condition, "not ready, for want of a network");
+            check.grade_by_length(draft, State::Ongoing)
+        })
+    })
+}

@@ -1,0 +1,96 @@
+use super::trouble::SILENCE;
+use crate::grade::State;
+use crate::parse::{Cause, Kind, Source};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Time, Window};
+use crate::timeline::{Event, Node, NodeId};
+
+pub static RULE: Rule = Rule {
+    id: "node-not-ready",
+    title: "A node is not ready",
+    meaning: "The node's Ready condition is False, or Unknown because its kubelet stopped reporting. No pod is scheduled to it, and after five minutes its pods are evicted.",
+    usual_causes: "A runtime that is down or hung, no pod network, a lost connection to the API server, or a machine that is off.",
+    look_alikes: "Every node is not ready for a while at boot and during a reboot, which is routine.",
+    next: "Read the reason in the condition. If the kubelet stopped reporting, get the machine's console and journal.",
+    facts: &["seconds", "error"],
+    causes: &[
+        "runtime-down",
+        "pleg-unhealthy",
+        "network-plugin",
+        "node-shutdown",
+        "status-unknown",
+        "unknown",
+    ],
+    resembles: None,
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnNode(explains),
+};
+
+/// With no kubelet at work, nothing that was asked of the node gets done.
+fn explains(lead: &Draft, part: &Draft) -> bool {
+    let waits_for_kubelet = match part.rule.as_str() {
+        "pod-stuck-terminating" => part.cause != Some("finalizer"),
+        "pod-stuck-pending" => part.cause == Some("unknown"),
+        "installer-missing" | "revision-stalled" | "stale-pod-status" => true,
+        _ => false,
+    };
+    waits_for_kubelet && lead.mechanism != Cause::NetworkPlugin && lead.brings_on(part)
+}
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    for (id, node) in check.cluster.each_node() {
+        let mut since: Vec<&Event<'_>> = Vec::new();
+        for event in node.all(|kind| matches!(kind, Kind::NodeNotReady(_) | Kind::NodeReady)) {
+            if event.kind != Kind::NodeReady {
+                since.push(event);
+            } else if !since.is_empty() {
+                drafts.push(
+                    report(check, id, &std::mem::take(&mut since), event.time, State::Recovered)
+                        .cite(event, "ready again"),
+                );
+            }
+        }
+        if let Some(last) = since.last() {
+            let (end, state) = open_end(check, id, node, last);
+            drafts.push(report(check, id, &since, end, state));
+        }
+    }
+    drafts
+}
+
+/// How a spell ends when nothing says that the node became ready.
+fn open_end(check: &Check<'_>, id: NodeId, node: &Node<'_>, last: &Event<'_>) -> (Time, State) {
+    let snapshot = check.cluster.state.snapshot.filter(|snapshot| *snapshot >= last.time);
+    match (node.object.and_then(|object| object.is_ready), snapshot) {
+        (Some(false), Some(snapshot)) => (snapshot, State::Ongoing),
+        (Some(true), Some(_)) => (last.time, State::Recovered),
+        _ if last.source >= Source::Object => (last.time, State::Unknown),
+        // The line that says so may have been filtered out. The spell lasts for as long as its reason does.
+        _ => {
+            let reasons = node
+                .all(|kind| matches!(kind, Kind::RuntimeDown | Kind::PlegUnhealthy | Kind::NetworkNotReady));
+            let end =
+                reasons.fold(
+                    last.time,
+                    |end, event| if event.time - end <= SILENCE { end.max(event.last) } else { end },
+                );
+            (end, check.repeats_to_end(Some(id), end, SILENCE))
+        }
+    }
+}
+
+fn report(check: &Check<'_>, id: NodeId, events: &[&Event<'_>], end: Time, state: State) -> Draft {
+    let telling = events.iter().find(|event| !event.detail.is_empty()).unwrap_or(&events[0]);
+    let cause = if let Kind::NodeNotReady(cause) = telling.kind { cause } else { Cause::Unknown };
+    let window = Window::new(events[0].time, end);
+    let length =
+        if window.length() < Duration::SECOND { String::new() } else { format!(" for {}", window.length()) };
+    let draft = Draft { mechanism: cause, ..check.about_node(&RULE, id, window).cause(cause.name()) }
+        .summary(format!("{} was not ready{length}", check.host(Some(id))))
+        .quote("Its condition says", telling.detail)
+        .fact("seconds", window.length().seconds())
+        .cite(*telling, "not ready");
+    check.grade_by_length(draft, state)
+}

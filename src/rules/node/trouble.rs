@@ -1,0 +1,94 @@
+//! What the node rules share: a complaint that the kubelet repeats for as long as something is wrong.
+
+use crate::grade::State;
+use crate::parse::{Cause, Kind};
+use crate::rules::{Check, Draft, Rule};
+use crate::time::{Duration, Window};
+use crate::timeline::{Event, Node, NodeId};
+
+/// The kubelet repeats these within seconds, so a silence this long ends an episode.
+pub const SILENCE: Duration = Duration::mins(2);
+
+/// A run of complaints.
+pub struct Episode<'c> {
+    pub window: Window,
+    pub events: Vec<&'c Event<'c>>,
+}
+
+pub fn episodes<'c>(events: impl Iterator<Item = &'c Event<'c>>, silence: Duration) -> Vec<Episode<'c>> {
+    let mut episodes: Vec<Episode<'c>> = Vec::new();
+    for event in events {
+        match episodes.last_mut().filter(|episode| event.time - episode.window.to <= silence) {
+            Some(episode) => {
+                episode.window = episode.window.union(event.window());
+                episode.events.push(event);
+            }
+            None => episodes.push(Episode { window: event.window(), events: vec![event] }),
+        }
+    }
+    episodes
+}
+
+impl<'c> Episode<'c> {
+    pub fn first(&self) -> &'c Event<'c> {
+        self.events[0]
+    }
+
+    /// A finding that cites the first complaint and the last, not yet graded.
+    pub fn draft(&self, check: &Check<'_>, rule: &Rule, node: NodeId, note: &str) -> (Draft, State) {
+        let draft = check
+            .about_node(rule, node, self.window)
+            .fact("seconds", self.window.length().seconds())
+            .cite(self.first(), note);
+        let last = self.events[1..].last().filter(|last| last.time - self.window.from > Duration::secs(10));
+        (draft.cite(last.copied(), "still so"), check.repeats_to_end(Some(node), self.window.to, SILENCE))
+    }
+
+    /// ` for 8 min`, or nothing for an instant.
+    pub fn length(&self) -> String {
+        if self.window.length() < Duration::SECOND {
+            String::new()
+        } else {
+            format!(" for {}", self.window.length())
+        }
+    }
+}
+
+/// Runs `judge` on each episode of each node.
+pub fn each_episode<'c>(
+    check: &Check<'c>,
+    wanted: fn(Kind) -> bool,
+    judge: impl Fn(NodeId, &'c Node<'c>, &Episode<'c>) -> Option<Draft>,
+) -> Vec<Draft> {
+    let of_node = |(id, node): (NodeId, &'c Node<'c>)| {
+        episodes(node.all(wanted), SILENCE)
+            .iter()
+            .filter_map(|episode| judge(id, node, episode))
+            .collect::<Vec<_>>()
+    };
+    check.cluster.each_node().flat_map(of_node).collect()
+}
+
+/// What follows when a kubelet cannot start or stop anything.
+pub fn halted_kubelet_explains(lead: &Draft, part: &Draft) -> bool {
+    let is_symptom = match part.rule.as_str() {
+        "pleg-unhealthy" | "node-not-ready" => part.mechanism != Cause::NetworkPlugin,
+        "sandbox-failed" | "image-pull-failed" | "container-create-failed" => {
+            matches!(part.mechanism, Cause::RuntimeDown | Cause::Timeout | Cause::NameReserved)
+        }
+        "pod-stuck-terminating" => matches!(
+            part.cause,
+            Some("container-stop" | "network-teardown" | "sandbox-never-ready" | "unknown")
+        ),
+        "pod-stuck-pending" => part.cause == Some("unknown"),
+        "container-stop-timeout"
+        | "sandbox-slow"
+        | "static-pod-not-recreated"
+        | "stale-pod-status"
+        | "installer-missing"
+        | "revision-stalled"
+        | "eviction-failed" => true,
+        _ => false,
+    };
+    is_symptom && lead.brings_on(part)
+}

@@ -1,0 +1,32 @@
+use crate::grade::State;
+use crate::parse::Kind;
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+
+pub static RULE: Rule = Rule {
+    id: "admission-rejected",
+    title: "The kubelet refused a pod",
+    meaning: "The pod was bound to the node, and the kubelet would not run it. It goes straight to Failed.",
+    usual_causes: "Disk or memory pressure; a scheduler that counted the node's resources differently; node labels that were not yet known after a restart; a node that is shutting down.",
+    look_alikes: "A pod refused for pressure has the reason Evicted, though it never ran.",
+    next: "Check the node's conditions and allocatable resources at that time. A DaemonSet retries at once, so one cause can fail many pods.",
+    facts: &["resource", "error"],
+    causes: &["node-pressure", "insufficient-resources", "node-affinity", "node-shutdown", "unknown"],
+    resembles: Some(1_997_478),
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnPod(|_, part| part.is(&["stale-pod-status", "installer-failed", "operator-degraded"])),
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| {
+        let event = pod.first(|kind| matches!(kind, Kind::AdmissionRejected(_)))?;
+        let Kind::AdmissionRejected(cause) = event.kind else { return None };
+        let draft = check
+            .about_pod(&RULE, id, event.window())
+            .summary(format!("the kubelet refused {}", check.title(pod)))
+            .quote("Its reason", event.detail)
+            .named_fact("resource", event.part)
+            .cite(event, "refused");
+        Some(check.grade_harm(check.blame(draft, cause, event.detail), State::Recovered))
+    })
+}

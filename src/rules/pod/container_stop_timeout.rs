@@ -1,0 +1,96 @@
+use crate::grade::{Severity, State};
+use crate::parse::Kind;
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Window};
+use crate::timeline::{Event, Fate, PodId, Run};
+
+pub static RULE: Rule = Rule {
+    id: "container-stop-timeout",
+    title: "A container outlasts its stop signal",
+    meaning: "The container was still running when its grace period ended, so the runtime sent SIGKILL. That is routine if it then stops, and an error if it does not.",
+    usual_causes: "A process that ignores SIGTERM, such as a shell as pid 1. One that survives SIGKILL is stuck in the kernel, usually on a mount.",
+    look_alikes: "Exit code 137 alone may be a kill for memory. Without CRI-O's journal, this is inferred from exit code 137 at the end of the grace period.",
+    next: "If it never stopped, look for processes in state D on the node. Otherwise make the container handle SIGTERM.",
+    facts: &["container", "seconds", "error"],
+    causes: &[],
+    resembles: Some(1_997_478),
+    needs: Needs::Journals,
+    check,
+    leads: Leads::Nothing,
+};
+
+const KILLED: i32 = 137;
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| {
+        let mut by_run: foldhash::HashMap<&str, Vec<&Event<'_>>> = Default::default();
+        for event in pod
+            .all(|kind| matches!(kind, Kind::Stopping { .. } | Kind::StopTimedOut | Kind::StopFailed))
+            .filter(|event| !event.id.is_empty())
+        {
+            by_run.entry(event.id).or_default().push(event);
+        }
+        // A timeout can be the only line about a container.
+        let unseen = pod
+            .all(|kind| kind == Kind::StopTimedOut)
+            .take(8)
+            .filter(|event| !pod.runs.iter().any(|run| run.id == event.id));
+        let unseen: Vec<Run<'_>> =
+            unseen.map(|event| Run { id: event.id, name: event.part, ..Run::default() }).collect();
+        pod.runs
+            .iter()
+            .chain(&unseen)
+            .filter_map(|run| report(check, id, run, by_run.get(run.id)?))
+            .collect::<Vec<_>>()
+    })
+}
+
+fn report(check: &Check<'_>, id: PodId, run: &Run<'_>, events: &[&Event<'_>]) -> Option<Draft> {
+    let pod = check.cluster.pod(id);
+    let find = |kind: Kind| events.iter().copied().find(|event| event.kind == kind);
+    let (timed_out, failed) = (find(Kind::StopTimedOut), find(Kind::StopFailed));
+    let grace = events
+        .iter()
+        .find_map(|event| if let Kind::Stopping { grace } = event.kind { grace } else { None })
+        .map(|seconds| Duration::secs(seconds.into()));
+    let asked = run.signal.map(|signal| signal.time).or(timed_out.or(failed).map(|event| event.time))?;
+    let was_killed = run.exit_code() == Some(KILLED)
+        && run.exit.zip(grace).is_some_and(|(exit, grace)| {
+            grace > Duration::secs(2) && exit.time - asked >= grace - Duration::SECOND
+        });
+    // A call that failed at once says that the runtime is down, not that the container holds out.
+    let failed = failed.filter(|failed| {
+        failed.last - asked >= grace.unwrap_or_default()
+            && run.exit.is_none_or(|exit| exit.time >= failed.time)
+    });
+    if timed_out.is_none() && failed.is_none() && !was_killed {
+        return None;
+    }
+    let window = Window::new(asked, run.exit.map_or(pod.seen_until, |exit| exit.time));
+    let overdue = window.length() - grace.unwrap_or_default();
+    let title = check.container_title(pod, run.name);
+    let draft = check
+        .about_pod(&RULE, id, window)
+        .summary(match run.exit {
+            Some(_) => format!("{title} outlasted its stop signal and was killed after {}", window.length()),
+            None => format!("{title} had not stopped {} after its stop signal", window.length()),
+        })
+        .say(grace.map(|grace| format!("Its grace period was {grace}.")).unwrap_or_default())
+        .quote("The stop call failed", failed.map_or("", |failed| failed.detail))
+        .named_fact("container", run.name)
+        .fact("seconds", window.length().seconds())
+        .cite(timed_out, "outlasted the signal; SIGKILL follows")
+        .cite(failed, "the stop call failed")
+        .at(run.signal, "told to stop")
+        .at(run.exit, run.exit_code().map_or("stopped".to_owned(), |code| format!("exited with {code}")))
+        .inferred_if(timed_out.is_none() && failed.is_none());
+    let is_long = overdue >= check.thresholds.brief;
+    Some(match (run.exit, pod.fate) {
+        (Some(_), _) if is_long => check.grade_harm(draft, State::Recovered),
+        (Some(_), _) | (_, Fate::Gone) => draft.graded(State::Recovered, Severity::Info),
+        (None, Fate::Present) if is_long && (failed.is_some() || !check.is_excerpt(pod.node)) => {
+            draft.graded(State::Ongoing, Severity::Error)
+        }
+        _ => draft.graded(State::Unknown, Severity::Info),
+    })
+}

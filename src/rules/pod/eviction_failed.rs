@@ -1,0 +1,43 @@
+use super::pod_evicted;
+use crate::grade::State;
+use crate::parse::Kind;
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::Window;
+use crate::timeline::Fate;
+
+pub static RULE: Rule = Rule {
+    id: "eviction-failed",
+    title: "An evicted pod was not killed in time",
+    meaning: "The eviction manager gave up waiting for a victim to die. The kill goes on, but the node stays short meanwhile, and some kubelets then never mark the pod Failed.",
+    usual_causes: "A container that ignores SIGTERM and uses its whole grace period; a node too starved to kill it.",
+    look_alikes: "A critical pod that the kubelet refuses to evict was never a victim.",
+    next: "Check that the pod ended as Failed. stale-pod-status says so if it did not.",
+    facts: &["resource", "error"],
+    causes: &[],
+    resembles: Some(1_997_478),
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnPod(|_, part| part.is(&["stale-pod-status"])),
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| {
+        let event = pod.first(|kind| kind == Kind::EvictionFailed)?;
+        let (resource, _) = pod_evicted::resource(check, pod, event);
+        let is_dead =
+            !pod.runs.is_empty() && pod.runs.iter().all(|run| run.exit.is_some() || run.id.is_empty());
+        let exit =
+            pod.runs.iter().filter_map(|run| run.exit).max_by_key(|exit| exit.time).filter(|_| is_dead);
+        let state = if is_dead || pod.fate == Fate::Gone { State::Recovered } else { State::Unknown };
+        let draft = Draft {
+            variant: Some(resource.to_owned()),
+            ..check.about_pod(&RULE, id, Window::new(event.time, exit.map_or(event.last, |exit| exit.time)))
+        }
+        .summary(format!("the eviction of {} timed out", check.title(pod)))
+        .quote("The kubelet says", event.detail)
+        .named_fact("resource", resource)
+        .cite(event, "not killed in time")
+        .at(exit, "its last container exited");
+        Some(check.grade_harm(draft, state))
+    })
+}

@@ -1,0 +1,85 @@
+use std::collections::HashMap;
+
+use crate::grade::{Severity, State};
+use crate::parse::Kind;
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Window};
+use crate::timeline::{Event, Fate, Pod, PodId, Run};
+
+pub static RULE: Rule = Rule {
+    id: "illegal-container-transition",
+    title: "A terminated container comes back against its restart policy",
+    meaning: "With policy Never, or OnFailure after exit code 0, a terminated container must stay so. Either it ran again, or the kubelet lost its record and refuses its own status updates, which leaves the API's status stale.",
+    usual_causes: "A kubelet bug, set off when a dead container is removed before the pod's status is final.",
+    look_alikes: "Init containers run again in a new sandbox, and sidecars and containers with their own restart rules may restart. These are not reported.",
+    next: "Report it against the kubelet, with the container's removal. `mustread logs --pod POD` has the lines.",
+    facts: &["container", "error"],
+    causes: &[],
+    resembles: None,
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnPod(explains),
+};
+
+/// A pod whose status cannot be updated is never seen to have ended.
+fn explains(lead: &Draft, part: &Draft) -> bool {
+    (part.is(&["stale-pod-status"]) || (part.is(&["pod-stuck-terminating"]) && part.cause == Some("unknown")))
+        && lead.meets(part, Duration::MINUTE)
+}
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| stated(check, id, pod).or_else(|| by_timeline(check, id, pod)))
+}
+
+fn stated(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
+    let refusals = || pod.all(|kind| kind == Kind::IllegalContainerState);
+    let (first, window) = (refusals().next()?, refusals().map(Event::window).reduce(Window::union)?);
+    let before = |kind: fn(Kind) -> bool| {
+        pod.all(kind).rfind(|event| event.part == first.part && event.time <= first.time)
+    };
+    let draft = check
+        .about_pod(&RULE, id, window)
+        .summary(format!(
+            "the kubelet took {} for alive again after it had terminated",
+            check.container_title(pod, first.part)
+        ))
+        .say("It refuses its own status updates for the pod, so the API does not learn what happens to it.")
+        .quote("It says", first.detail)
+        .named_fact("container", first.part)
+        .cite(first, "status update refused")
+        .cite(before(|kind| matches!(kind, Kind::ContainerExited { .. })), "the container exited")
+        .cite(before(|kind| kind == Kind::ContainerRemoved), "the container was removed");
+    let state = if pod.fate == Fate::Gone {
+        State::Recovered
+    } else {
+        check.repeats_to_end(pod.node, window.to, Duration::mins(3))
+    };
+    Some(draft.graded(state, Severity::Error))
+}
+
+fn by_timeline(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
+    pod.uid.and(pod.restart_policy())?;
+    let mut ended: HashMap<&str, &Run<'_>> = HashMap::new();
+    let (run, exit, start) = pod
+        .runs
+        .iter()
+        .filter(|run| !run.name.is_empty() && !run.id.is_empty() && !pod.is_init(run.name))
+        .find_map(|run| {
+            let earlier = ended
+                .insert(run.name, run)
+                .filter(|earlier| !pod.may_restart(earlier) && earlier.start.is_some())?;
+            Some((run, earlier.exit?, run.start?))
+        })?;
+    let draft = check
+        .about_pod(&RULE, id, Window::new(exit.time, start.time))
+        .summary(format!(
+            "{} ran again, which its restart policy forbids",
+            check.container_title(pod, run.name)
+        ))
+        .fact("container", run.name)
+        .at(exit, "exited for good")
+        .at(start, "started again");
+    Some(
+        draft.graded(if pod.fate == Fate::Gone { State::Recovered } else { State::Unknown }, Severity::Error),
+    )
+}

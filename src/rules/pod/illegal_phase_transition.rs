@@ -1,0 +1,112 @@
+use crate::grade::{Severity, State};
+use crate::parse::{Kind, Phase};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Window};
+use crate::timeline::{Event, Fate, Mark, Pod, PodId};
+
+pub static RULE: Rule = Rule {
+    id: "illegal-phase-transition",
+    title: "A pod leaves the phase Succeeded or Failed",
+    meaning: "Succeeded and Failed are final for one UID. Either the kubelet says that it worked out another phase for such a pod, or the timeline shows a container starting in a pod that had finished, been evicted or been refused.",
+    usual_causes: "A kubelet bug: it forgets that it refused or evicted the pod, or loses the pod's containers across a restart.",
+    look_alikes: "A new pod under the same name, as every static-pod revision is. Running back to Pending is not illegal. The kubelet puts the final phase back, so the API does not show the attempt.",
+    next: "Report it against the kubelet, with what happened to the pod just before. `mustread logs --pod POD` has the lines.",
+    facts: &["from_phase", "to_phase"],
+    causes: &[],
+    resembles: Some(1_997_478),
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnPod(|_, part| {
+        part.is(&["illegal-container-transition", "admission-rejected", "stale-pod-status"])
+    }),
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    let is_attempt = |kind: Kind| matches!(kind, Kind::IllegalPhase { .. });
+    let mut drafts = check.each_pod(|id, pod| match pod.first(is_attempt) {
+        Some(event) => {
+            let window = pod.all(is_attempt).map(Event::window).reduce(Window::union)?;
+            let draft = stated(check.about_pod(&RULE, id, window), &check.title(pod), event)?;
+            let refusal = pod
+                .first(|kind| matches!(kind, Kind::AdmissionRejected(_) | Kind::Evicted))
+                .filter(|refusal| refusal.time <= event.time);
+            Some(draft.cite(refusal, "refused or evicted, and so Failed").graded(state(pod), Severity::Error))
+        }
+        None => by_timeline(check, id, pod),
+    });
+    for (id, node) in check.cluster.each_node() {
+        drafts.extend(node.all(is_attempt).filter_map(|event| {
+            let draft = stated(
+                check.about_node(&RULE, id, event.window()),
+                &format!("a pod on {}", check.host(Some(id))),
+                event,
+            )?;
+            Some(
+                draft
+                    .say("The line names no pod, and no container in it is known.")
+                    .graded(State::Unknown, Severity::Error),
+            )
+        }));
+    }
+    drafts
+}
+
+fn state(pod: &Pod<'_>) -> State {
+    if pod.fate == Fate::Gone { State::Recovered } else { State::Unknown }
+}
+
+fn with_phases(draft: Draft, from: Phase, to: Phase) -> Draft {
+    let variant = Some(format!("{}-to-{}", from.name(), to.name()).to_lowercase());
+    Draft { variant, ..draft }.fact("from_phase", from.name()).fact("to_phase", to.name())
+}
+
+fn stated(draft: Draft, subject: &str, event: &Event<'_>) -> Option<Draft> {
+    let Kind::IllegalPhase { from, to } = event.kind else { return None };
+    let draft = with_phases(draft, from, to).summary(format!(
+        "the kubelet tried to take {subject} from {} to {}",
+        from.name(),
+        to.name()
+    ));
+    Some(
+        draft
+            .say(format!("{} is final, so the API keeps it and does not show the attempt.", from.name()))
+            .cite(event, format!("{} to {}", from.name(), to.name())),
+    )
+}
+
+fn by_timeline(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
+    // Without a UID this could be two pods, and a static pod is admitted again and again.
+    let (phase, ended, how) = final_phase(pod).filter(|_| pod.uid.is_some() && !pod.is_static)?;
+    let restart = pod
+        .runs
+        .iter()
+        .filter(|run| !run.id.is_empty())
+        .filter_map(|run| run.start)
+        .find(|start| start.time - ended.time > Duration::secs(2))?;
+    let draft =
+        with_phases(check.about_pod(&RULE, id, Window::new(ended.time, restart.time)), phase, Phase::Running)
+            .summary(format!("{} ran again after it had reached {}", check.title(pod), phase.name()))
+            .say(format!(
+                "A container started {} after the pod {how}, under the same UID.",
+                restart.time - ended.time
+            ))
+            .at(ended, format!("{how}, and so {}", phase.name()))
+            .at(restart, "a container started");
+    Some(draft.inferred_if(true).graded(state(pod), Severity::Error))
+}
+
+/// When the pod's phase became final, by what happened to it.
+fn final_phase(pod: &Pod<'_>) -> Option<(Phase, Mark, &'static str)> {
+    if let Some(event) = pod
+        .first(|kind| matches!(kind, Kind::AdmissionRejected(_) | Kind::Evicted))
+        .filter(|event| event.source.is_journal())
+    {
+        return Some((
+            Phase::Failed,
+            event.mark(),
+            if event.kind == Kind::Evicted { "was evicted" } else { "was refused" },
+        ));
+    }
+    let (phase, exit) = pod.completion()?;
+    Some((phase, exit, "had finished"))
+}

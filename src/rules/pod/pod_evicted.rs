@@ -1,0 +1,55 @@
+use crate::grade::State;
+use crate::parse::Kind;
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Window};
+use crate::timeline::{Event, Pod};
+
+pub static RULE: Rule = Rule {
+    id: "pod-evicted",
+    title: "The kubelet evicted a pod",
+    meaning: "The node ran short of memory, disk or pids, or the pod passed its own storage limit, and the kubelet killed the pod. Only victims are reported, those whose kill timed out too.",
+    usual_causes: "A pod that fills the disk or uses far more memory than it requests. The victim is often not the culprit.",
+    look_alikes: "\"pods ranked for eviction\" lists every pod on the node, and \"cannot evict a critical pod\" names one that was spared. A drain deletes pods and is not this.",
+    next: "Find what used the resource up. The last victim before the pressure ended is the best guess.",
+    facts: &["resource", "error"],
+    causes: &[],
+    resembles: Some(1_997_478),
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnPod(|lead, part| {
+        part.is(&["eviction-failed", "container-stop-timeout", "operator-degraded"])
+            && lead.meets(part, Duration::MINUTE)
+    }),
+};
+
+/// The resource that a pod was evicted for, and the node's line that says so.
+pub fn resource<'c>(check: &Check<'c>, pod: &Pod<'c>, event: &Event<'c>) -> (&'c str, Option<&'c Event<'c>>) {
+    let before = pod.node.map_or(&[][..], |node| {
+        check.cluster.node(node).during(Window::new(event.time - Duration::mins(5), event.time))
+    });
+    let pressure = before.iter().rfind(|event| event.kind == Kind::EvictionPressure);
+    let stated =
+        pod.all(|kind| kind == Kind::Evicted).map(|event| event.part).find(|resource| !resource.is_empty());
+    (stated.or(pressure.map(|pressure| pressure.part)).unwrap_or_default(), pressure)
+}
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| {
+        let event = pod.first(|kind| matches!(kind, Kind::Evicted | Kind::EvictionFailed))?;
+        let (resource, pressure) = resource(check, pod, event);
+        let reason = if resource.is_empty() { String::new() } else { format!(" for lack of {resource}") };
+        let draft = Draft {
+            variant: Some(resource.to_owned()),
+            ..check.about_pod(&RULE, id, Window::at(event.time))
+        }
+        .summary(format!("{} was evicted{reason}", check.title(pod)))
+        .quote("The kubelet says", if event.kind == Kind::Evicted { event.detail } else { "" })
+        .named_fact("resource", resource)
+        .cite(
+            event,
+            if event.kind == Kind::Evicted { "evicted" } else { "evicted, though the kill timed out" },
+        )
+        .beside(check.host(pod.node), pressure.map(Event::mark), format!("must reclaim {resource}"));
+        Some(check.grade_harm(draft, State::Recovered))
+    })
+}

@@ -1,0 +1,84 @@
+use std::collections::BTreeMap;
+
+use super::oom_kill::is_same_container;
+use crate::grade::State;
+use crate::parse::{Cause, Kind, Probe};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Window};
+use crate::timeline::{Event, Fate, PodId};
+use crate::words::times;
+
+pub static RULE: Rule = Rule {
+    id: "probe-kill",
+    title: "The kubelet killed a container that failed its probe",
+    meaning: "A liveness or startup probe failed often enough for the kubelet to restart the container.",
+    usual_causes: "A process that hangs or starts slowly; a probe with too short a timeout on a busy node; a probe that depends on another service.",
+    look_alikes: "A failed probe alone kills nothing, and readiness probes never do. Probes fail as a matter of course while a pod stops.",
+    next: "Read the container's previous log up to the kill, and compare the probe's timeout with the node's load.",
+    facts: &["container", "kills", "error"],
+    causes: &["liveness", "startup"],
+    resembles: None,
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::OnPod(|lead, part| {
+        part.is(&["crash-loop", "container-stop-timeout", "operator-degraded"])
+            && is_same_container(lead, part)
+            && lead.meets(part, Duration::MINUTE)
+    }),
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| {
+        let mut kills: BTreeMap<(&str, Probe), Vec<&Event<'_>>> = BTreeMap::new();
+        for event in &pod.events {
+            if let Kind::ProbeKill(probe) = event.kind {
+                kills.entry((event.part, probe)).or_default().push(event);
+            }
+        }
+        kills.into_iter().map(move |((container, probe), kills)| report(check, id, container, probe, &kills))
+    })
+}
+
+fn report(check: &Check<'_>, id: PodId, container: &str, probe: Probe, kills: &[&Event<'_>]) -> Draft {
+    let (pod, last) = (check.cluster.pod(id), kills[kills.len() - 1]);
+    let window = Window::new(kills[0].time, last.last);
+    // A journal repeats its decision for as long as the same container is being stopped.
+    let total = kills
+        .chunk_by(|a, b| a.id == b.id && !a.id.is_empty())
+        .map(|same| if same[0].id.is_empty() { same[0].count } else { 1 })
+        .fold(0, u32::saturating_add);
+    let failure = pod
+        .all(|kind| matches!(kind, Kind::ProbeFailed(failed, _) if failed == probe))
+        .rfind(|event| event.part == container && event.time <= window.to);
+    let draft = check
+        .about_pod(&RULE, id, window)
+        .cause(probe.name())
+        .summary(format!(
+            "{} was killed {} for failing its {} probe",
+            check.container_title(pod, container),
+            times(total),
+            probe.name()
+        ))
+        .quote("The probe said", failure.map_or("", |failure| failure.detail))
+        .named_fact("container", container)
+        .fact("kills", total)
+        .repeats(total)
+        .cite(last, "killed for its probe")
+        .cite(failure, "the probe failed");
+    let mechanism = if let Some(Kind::ProbeFailed(_, cause)) = failure.map(|failure| failure.kind) {
+        cause
+    } else {
+        Cause::Unknown
+    };
+    let is_recent = pod.fate == Fate::Present
+        && pod.deletion().is_none()
+        && pod.seen_until - window.to < Duration::mins(5);
+    check.grade_harm(
+        Draft { mechanism, ..draft },
+        if is_recent && total >= check.thresholds.crash_loop_exits {
+            State::Ongoing
+        } else {
+            State::Recovered
+        },
+    )
+}

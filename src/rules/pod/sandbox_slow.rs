@@ -1,0 +1,78 @@
+use crate::grade::{Severity, State};
+use crate::parse::{Kind, Source};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::Window;
+use crate::timeline::{Event, Mark, Pod, PodId};
+
+pub static RULE: Rule = Rule {
+    id: "sandbox-slow",
+    title: "A pod's sandbox takes 20 seconds or more",
+    meaning: "One attempt to make the sandbox was slow, nearly always in the CNI plugin. On its own this is routine. It matters when the delay changes an order, as it does for installers.",
+    usual_causes: "The network plugin waits for the API server, for its own start, or for a pod annotation.",
+    look_alikes: "Time spent waiting for volumes or between failed attempts is not counted. Without CRI-O's journal the time is inferred from the kubelet's lines.",
+    next: "Read the network pods' logs for that node and time.",
+    facts: &["seconds", "cni_seconds"],
+    causes: &[],
+    resembles: Some(2_028_595),
+    needs: Needs::Journals,
+    check,
+    leads: Leads::Nothing,
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| {
+        let mut attempts = by_runtime(pod);
+        if attempts.is_empty() {
+            attempts.extend(pod.sandbox_by_kubelet());
+        }
+        attempts.retain(|(asked, ready)| ready.time - asked.time >= check.thresholds.sandbox_slow);
+        attempts.into_iter().map(move |(asked, ready)| report(check, id, asked, ready))
+    })
+}
+
+/// Each sandbox that became ready, with the request that CRI-O's request id pairs it with.
+fn by_runtime(pod: &Pod<'_>) -> Vec<(Mark, Mark)> {
+    let (mut asked, mut pairs) = (Vec::<(u32, &Event<'_>)>::new(), Vec::new());
+    for event in &pod.events {
+        match event.kind {
+            Kind::SandboxRequested { request } => asked.push((request, event)),
+            Kind::SandboxReady { request } => {
+                let own = asked
+                    .iter()
+                    .rfind(|(other, _)| *other == request)
+                    .or(asked.last().filter(|(other, _)| request == 0 || *other == 0));
+                pairs.extend(own.map(|(_, asked)| (asked.mark(), event.mark())));
+                asked.clear();
+            }
+            _ => {}
+        }
+    }
+    pairs
+}
+
+fn report(check: &Check<'_>, id: PodId, asked: Mark, ready: Mark) -> Draft {
+    let (pod, window) = (check.cluster.pod(id), Window::new(asked.time, ready.time));
+    let within = |kind: Kind| {
+        pod.after(asked.time)
+            .iter()
+            .take_while(|event| event.time <= ready.time)
+            .find(|event| event.kind == kind)
+    };
+    let cni = within(Kind::NetworkRequested)
+        .map(|start| within(Kind::NetworkReady).map_or(ready.time, |end| end.time) - start.time);
+    let is_inferred = asked.source != Source::Runtime;
+    let requested = pod.events.iter().find(|event| event.line == asked.line).map(Event::mark);
+    let draft = check
+        .about_pod(&RULE, id, window)
+        .summary(format!("the sandbox of {} took {}", check.title(pod), window.length()))
+        .say(cni.map(|cni| format!("{cni} of that went to the CNI plugin.")).unwrap_or_default())
+        .say_if(
+            is_inferred,
+            "With no CRI-O journal, this is the time from the kubelet's last wait until it saw the sandbox.",
+        )
+        .fact("seconds", window.length().seconds())
+        .at(ready, format!("sandbox ready after {}", window.length()))
+        .at(requested, "sandbox requested");
+    let draft = cni.into_iter().fold(draft, |draft, cni| draft.fact("cni_seconds", cni.seconds()));
+    draft.inferred_if(is_inferred).graded(State::Recovered, Severity::Info)
+}

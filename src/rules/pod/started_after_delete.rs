@@ -1,0 +1,52 @@
+use crate::grade::{Severity, State};
+use crate::parse::Source;
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Window};
+use crate::timeline::Fate;
+
+pub static RULE: Rule = Rule {
+    id: "started-after-delete",
+    title: "A container starts after its pod's deletion was requested",
+    meaning: "The kubelet finishes a start that is under way before it looks at the deletion, so a deleted pod can still run. On its own this is routine. It does harm when what the container does must not happen late.",
+    usual_causes: "A slow sandbox or image pull, during which the pod was deleted.",
+    look_alikes: "A new pod under the same name has its own timeline. A start that the kubelet noticed up to a second late is not counted.",
+    next: "Find out what the container did before it was stopped. `mustread timeline --pod POD` shows how long it ran.",
+    facts: &["after_seconds", "container"],
+    causes: &[],
+    resembles: Some(2_028_595),
+    needs: Needs::JournalsOrObjects,
+    check,
+    leads: Leads::Nothing,
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| {
+        let deletion = pod.deletion()?;
+        // Only CRI-O and the kubelet's own line give both times exactly.
+        let margin = |source: Source| {
+            if source == Source::Runtime && deletion.source.is_journal() {
+                Duration::ZERO
+            } else {
+                Duration::secs(2)
+            }
+        };
+        let (run, start) = pod.runs.iter().find_map(|run| {
+            Some((run, run.start.filter(|start| start.time - deletion.time > margin(start.source))?))
+        })?;
+        let window = Window::new(deletion.time, start.time);
+        let draft = check
+            .about_pod(&RULE, id, window)
+            .summary(format!(
+                "{} started {} after its deletion",
+                check.container_title(pod, run.name),
+                window.length()
+            ))
+            .say(run.exit.map(|exit| format!("It ran for {}.", exit.time - start.time)).unwrap_or_default())
+            .fact("after_seconds", window.length().seconds())
+            .named_fact("container", run.name)
+            .at(start, format!("started, {} after its deletion", window.length()))
+            .cite(deletion, "deletion requested");
+        let is_over = run.exit.is_some() || pod.fate == Fate::Gone;
+        Some(draft.graded(if is_over { State::Recovered } else { State::Unknown }, Severity::Info))
+    })
+}

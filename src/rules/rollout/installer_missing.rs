@@ -1,0 +1,138 @@
+use std::collections::BTreeMap;
+
+use super::installer_failed;
+use crate::grade::{Severity, State};
+use crate::parse::{Kind, Source};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::Window;
+use crate::timeline::{Event, Fate, InstallerRun, Rollout};
+
+pub static RULE: Rule = Rule {
+    id: "installer-missing",
+    title: "The operator cannot find its installer, or the installer stays Pending",
+    meaning: "The operator waits for an installer pod that is gone, or that has not started after five minutes. The rollout of that operand stops at this node.",
+    usual_causes: "Something deleted the pod; the node is down or cannot start pods; an old installer is stuck terminating.",
+    look_alikes: "In 4.0 the message begins \"0 nodes are failing\", and the real trouble is in its second line. An installer that disappears once and is made again is routine.",
+    next: "Check that the node is ready and can start other pods. `mustread timeline --pod POD` shows how far the installer got.",
+    facts: &["revision", "error"],
+    causes: &["not-found", "pending"],
+    resembles: None,
+    needs: Needs::RolloutStatus,
+    check,
+    leads: Leads::Anywhere(|lead, part| {
+        installer_failed::explains(lead, part)
+            || (part.is(&["operator-degraded"]) && lead.pods.iter().any(|pod| part.pods.contains(pod)))
+    }),
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    for rollout in &check.cluster.rollouts {
+        let mut complaints: BTreeMap<(&str, Kind), Vec<&Event<'_>>> = BTreeMap::new();
+        for note in rollout
+            .notes
+            .iter()
+            .filter(|note| matches!(note.kind, Kind::InstallerMissing { .. } | Kind::InstallerPending { .. }))
+        {
+            complaints.entry((note.part, note.kind)).or_default().push(note);
+        }
+        let is_named = |installer: &&InstallerRun| {
+            complaints.keys().any(|(name, _)| *name == check.cluster.pod(installer.pod).name)
+        };
+        drafts.extend(
+            rollout
+                .installers
+                .iter()
+                .filter(|installer| !is_named(installer))
+                .filter_map(|installer| pending(check, rollout, installer)),
+        );
+        drafts.extend(complaints.values().filter_map(|notes| complained_of(check, rollout, notes)));
+    }
+    drafts
+}
+
+fn place(check: &Check<'_>, rollout: &Rollout<'_>) -> String {
+    format!("{} on {}", rollout.operand.name(), check.host(Some(rollout.node)))
+}
+
+fn complained_of(check: &Check<'_>, rollout: &Rollout<'_>, notes: &[&Event<'_>]) -> Option<Draft> {
+    let first = notes.first()?;
+    let (revision, cause, what) = match first.kind {
+        Kind::InstallerMissing { revision } => (revision, "not-found", "cannot be found"),
+        Kind::InstallerPending { revision } => (revision, "pending", "stays Pending"),
+        _ => return None,
+    };
+    let current = notes.iter().find(|note| note.source == Source::Object);
+    let last = notes.iter().map(|note| note.last).max()?;
+    let went_on = rollout.is_at(revision)
+        || rollout
+            .installers
+            .iter()
+            .any(|next| next.revision >= revision && next.ran().is_some_and(|ran| ran.time > first.time));
+    let (state, end) = match current {
+        Some(_) if cause == "pending" || !went_on => {
+            (State::Ongoing, check.cluster.state.snapshot.unwrap_or(last))
+        }
+        _ => (if went_on { State::Recovered } else { State::Unknown }, last),
+    };
+    let draft = check.about_named(&RULE, rollout, first.part, Window::new(first.time, end));
+    let label = draft.label.clone();
+    let draft = draft
+        .cause(cause)
+        .summary(format!("{label} of {} {what}", place(check, rollout)))
+        .say(if state == State::Recovered {
+            "The rollout went on."
+        } else {
+            "The operator is waiting for it."
+        })
+        .quote("Its reason", first.detail)
+        .fact("revision", revision)
+        .beside("operator", current.unwrap_or(first).mark(), format!("{label} {what}"));
+    Some(if state == State::Recovered {
+        check.grade_by_length(draft, state)
+    } else {
+        check.grade_harm(draft, state)
+    })
+}
+
+fn pending(check: &Check<'_>, rollout: &Rollout<'_>, installer: &InstallerRun) -> Option<Draft> {
+    let pod = check.cluster.pod(installer.pod);
+    let arrival = pod.arrival().filter(|_| {
+        !pod.has_run()
+            && installer.ran().is_none()
+            && pod.fate == Fate::Present
+            && pod.stop_request().is_none()
+    })?;
+    let window = Window::new(arrival.time, pod.seen_until);
+    // A new kubelet is told of finished installers too, and does nothing with them.
+    let was_tried = pod
+        .first(|kind| {
+            (Kind::VolumeRequested..=Kind::ContainerCreated).contains(&kind) && kind != Kind::SandboxNeeded
+        })
+        .is_some();
+    let is_stated = pod.phase().is_some_and(|phase| !phase.is_terminal());
+    if window.length() < check.thresholds.stuck_pending || !(is_stated || (was_tried && pod.object.is_none()))
+    {
+        return None;
+    }
+    let draft = check
+        .about_pod(&RULE, installer.pod, window)
+        .cause("pending")
+        .summary(format!(
+            "{} of {} has been Pending for {}",
+            check.label(pod),
+            place(check, rollout),
+            window.length()
+        ))
+        .fact("revision", installer.revision)
+        .cite(arrival, "added")
+        .field(
+            pod.object.and_then(|object| object.phase.as_ref()).map(|phase| phase.line),
+            "Pending when gathered",
+        );
+    Some(
+        draft
+            .inferred_if(!is_stated)
+            .graded(State::Ongoing, if is_stated { Severity::Error } else { Severity::Warning }),
+    )
+}

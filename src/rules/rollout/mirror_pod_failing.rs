@@ -1,0 +1,59 @@
+use crate::grade::State;
+use crate::parse::Kind;
+use crate::rules::node::trouble::episodes;
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::Duration;
+
+pub static RULE: Rule = Rule {
+    id: "mirror-pod-failing",
+    title: "The kubelet keeps failing to create or delete a mirror pod",
+    meaning: "A static pod shows in the API only through its mirror. When calls to create or delete the mirror fail for two minutes or more, the API shows the wrong revision or none, and the operator waits.",
+    usual_causes: "The API server is away; an admission webhook or policy refuses the mirror; its namespace does not exist.",
+    look_alikes: "Each rollout deletes the outdated mirror, and \"already exists\" is harmless. Neither stops a container.",
+    next: "If the error is a refused connection, find out why the API server is down. Otherwise it names what refuses the pod.",
+    facts: &["seconds", "error"],
+    causes: &["api-unreachable", "etcd-unready", "unknown"],
+    resembles: Some(1_917_133),
+    needs: Needs::Journals,
+    check,
+    leads: Leads::OnPod(|lead, part| {
+        part.is(&["revision-stalled", "operator-degraded"]) && lead.brings_on(part)
+    }),
+};
+
+/// A mirror is retried on each sync of its pod, and a paste leaves most of those out.
+const SILENCE: Duration = Duration::mins(10);
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    check.each_pod(|id, pod| {
+        let lasting = episodes(pod.all(|kind| matches!(kind, Kind::MirrorFailed(_))), SILENCE)
+            .into_iter()
+            .filter(|episode| episode.window.length() >= check.thresholds.brief);
+        lasting.filter_map(move |episode| {
+            let last = episode.events.iter().max_by_key(|event| event.last)?;
+            let Kind::MirrorFailed(cause) = last.kind else { return None };
+            let settled = pod
+                .after(episode.window.to)
+                .iter()
+                .find(|event| matches!(event.kind, Kind::MirrorAdded | Kind::MirrorRemoved));
+            let draft = check
+                .about_pod(&RULE, id, episode.window)
+                .summary(format!(
+                    "the kubelet could not {} the mirror of {}{}",
+                    last.part,
+                    check.title(pod),
+                    episode.length()
+                ))
+                .quote("The error", last.detail)
+                .fact("seconds", episode.window.length().seconds())
+                .cite(episode.first(), format!("cannot {} the mirror pod", episode.first().part))
+                .cite(settled, "the mirror changed");
+            let state = if settled.is_some() {
+                State::Recovered
+            } else {
+                check.repeats_to_end(pod.node, episode.window.to, Duration::mins(3))
+            };
+            Some(check.grade_by_length(check.blame(draft, cause, last.detail), state))
+        })
+    })
+}

@@ -1,0 +1,209 @@
+use std::collections::BTreeMap;
+
+use crate::grade::{Severity, State};
+use crate::parse::{Kind, Wait};
+use crate::rules::{Check, Draft, Leads, Needs, Rule};
+use crate::time::{Duration, Time, Window};
+use crate::timeline::{Event, Rollout};
+
+pub static RULE: Rule = Rule {
+    id: "revision-stalled",
+    title: "A node waits for a revision far longer than a rollout takes",
+    meaning: "The operator has wanted a revision on a node for ten minutes or more. One node is rolled at a time, so the others wait too. Nodes that sit at revision 0 with no installer are reported as well.",
+    usual_causes: "An older installer overwrote the manifest; the installer keeps failing; the new static pod does not become ready; the revision's ConfigMaps cannot be made.",
+    look_alikes: "An API server takes over four minutes to drain, during which the operator finds the old revision. Nodes skip revisions as a matter of course.",
+    next: "See what the operator is waiting for. `mustread revisions` shows each installer and write on that node.",
+    facts: &["wanted_revision", "found_revision", "seconds"],
+    causes: &["static-pod", "readiness", "installer", "no-installer", "unknown"],
+    resembles: Some(2_028_595),
+    needs: Needs::RolloutStatus,
+    check,
+    leads: Leads::Nothing,
+};
+
+fn check(check: &Check<'_>) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    for rollout in &check.cluster.rollouts {
+        let mut by_revision: BTreeMap<u32, Vec<&Event<'_>>> = BTreeMap::new();
+        for note in &rollout.notes {
+            if let Kind::RevisionTargeted { revision } | Kind::RevisionWaiting { revision, .. } = note.kind {
+                by_revision.entry(revision).or_default().push(note);
+            }
+        }
+        if let Some((_, status)) = rollout.status.filter(|(_, status)| status.target > status.current.value) {
+            by_revision.entry(status.target).or_default();
+        }
+        let superseded = |revision: u32| {
+            by_revision
+                .range(revision.saturating_add(1)..)
+                .find_map(|(_, notes)| notes.first())
+                .map(|note| note.time)
+        };
+        drafts.extend(by_revision.iter().filter_map(|(revision, notes)| {
+            waiting(check, rollout, *revision, notes, superseded(*revision))
+        }));
+        drafts.extend(never_begun(check, rollout));
+    }
+    drafts.extend(of_unknown_operand(check));
+    drafts
+}
+
+fn wait_of(note: &Event<'_>) -> Option<Wait> {
+    if let Kind::RevisionWaiting { on, .. } = note.kind { Some(on) } else { None }
+}
+
+fn describe(wait: Option<Wait>) -> (&'static str, &'static str) {
+    match wait {
+        Some(Wait::StaticPod { .. }) => {
+            ("static-pod", "The installer succeeded, but the static pod of that revision did not appear.")
+        }
+        Some(Wait::Readiness) => ("readiness", "The new static pod did not become ready."),
+        Some(Wait::InstallerPending | Wait::InstallerRunning) => {
+            ("installer", "Its installer did not finish.")
+        }
+        Some(Wait::Unstated) | None => ("unknown", ""),
+    }
+}
+
+/// The words and figures that every stall has.
+fn stall(draft: Draft, what: &str, wanted: u32, found: Option<u32>) -> Draft {
+    let (length, at) =
+        (draft.window().length(), found.map(|found| format!(", at revision {found}")).unwrap_or_default());
+    let draft = draft.summary(format!("{what} waited {length} for revision {wanted}{at}"));
+    draft.fact("wanted_revision", wanted).fact("found_revision", found).fact("seconds", length.seconds())
+}
+
+fn about(check: &Check<'_>, rollout: &Rollout<'_>, window: Window, wanted: u32, found: Option<u32>) -> Draft {
+    let name = rollout.operand.static_pod(check.node_name(Some(rollout.node)));
+    let mut draft = check.about_named(&RULE, rollout, &name, window);
+    draft.pods = vec![check.subject(rollout.operand.namespace(), &name, window.to)];
+    draft.fold_key = format!("{wanted} {found:?}");
+    stall(draft, &format!("{} on {}", rollout.operand.name(), check.host(Some(rollout.node))), wanted, found)
+}
+
+fn waiting(
+    check: &Check<'_>,
+    rollout: &Rollout<'_>,
+    wanted: u32,
+    notes: &[&Event<'_>],
+    superseded: Option<Time>,
+) -> Option<Draft> {
+    let installer = rollout
+        .installers
+        .iter()
+        .filter(|installer| installer.revision == wanted)
+        .map(|installer| installer.requested)
+        .min();
+    let began = notes.first().map(|note| note.time).or(installer)?;
+    let last = notes.iter().map(|note| note.last).max().unwrap_or(began);
+    let target =
+        rollout.status.filter(|(_, status)| status.target == wanted && status.current.value < wanted);
+    let reached = rollout.reached(wanted);
+    let snapshot = check.cluster.state.snapshot;
+    let (end, state) = match reached.map(|reached| reached.time).into_iter().chain(superseded).min() {
+        Some(end) => (end, State::Recovered),
+        None if rollout.is_at(wanted) => (last, State::Recovered),
+        None if target.is_some() => (snapshot.unwrap_or(last).max(last), State::Ongoing),
+        None if snapshot.is_none_or(|snapshot| snapshot - last < Duration::mins(10)) => {
+            (last, State::Ongoing)
+        }
+        None => (last, State::Unknown),
+    };
+    let window = Window::new(began, end);
+    if window.length() < check.thresholds.revision_stalled {
+        return None;
+    }
+    let latest = notes.iter().rev().find(|note| wait_of(note).is_some()).copied();
+    let wait = latest.and_then(wait_of);
+    let stated = notes
+        .iter()
+        .rev()
+        .find_map(|note| if let Some(Wait::StaticPod { found }) = wait_of(note) { found } else { None });
+    let found = stated.or(target.map(|(_, status)| status.current.value));
+    let (cause, why) = describe(wait);
+    let mut draft = about(check, rollout, window, wanted, found)
+        .cause(cause)
+        .say(why)
+        .beside("operator", notes.first().map(|note| note.mark()), format!("wants revision {wanted}"))
+        .beside("operator", latest.filter(|latest| latest.time > began).map(Event::mark), "still waiting")
+        .beside("operator", reached.map(Event::mark), "the node got there");
+    if let Some((_, status)) = target {
+        draft = draft.proof(
+            "operator",
+            None,
+            status.current.line,
+            format!("at revision {} when gathered", status.current.value),
+        );
+    }
+    Some(check.grade_harm(draft, state))
+}
+
+/// A newer revision exists, yet no node of the operand is being rolled.
+fn never_begun(check: &Check<'_>, rollout: &Rollout<'_>) -> Option<Draft> {
+    let (object, status) = rollout.status?;
+    let wanted = object.latest_revision.value.max(1);
+    let is_idle = status.current.value < wanted && object.nodes.iter().all(|node| node.target == 0);
+    // Between two nodes' turns the operator is idle for a moment.
+    let of_operand = check.cluster.rollouts.iter().filter(|other| other.operand == rollout.operand);
+    let busy = of_operand
+        .flat_map(|other| {
+            other
+                .notes
+                .iter()
+                .map(|note| note.last)
+                .chain(other.installers.iter().map(|installer| installer.requested))
+        })
+        .max();
+    let window =
+        Window::new(object.progressing_since.max(busy).filter(|_| is_idle)?, check.cluster.state.snapshot?);
+    let draft = about(check, rollout, window, wanted, Some(status.current.value))
+        .cause("no-installer")
+        .say("No installer was started for it.")
+        .proof(
+            "operator",
+            None,
+            status.current.line,
+            format!("at revision {} when gathered", status.current.value),
+        )
+        .proof(
+            "operator",
+            None,
+            object.latest_revision.line,
+            format!("the latest revision is {}", object.latest_revision.value),
+        );
+    let runs_nowhere = object.nodes.iter().all(|node| node.current.value == 0);
+    (window.length() >= check.thresholds.revision_stalled).then(|| {
+        draft.graded(State::Ongoing, if runs_nowhere { Severity::Critical } else { Severity::Error })
+    })
+}
+
+/// Pasted lines of an operator's log do not say which operator wrote them.
+fn of_unknown_operand(check: &Check<'_>) -> Vec<Draft> {
+    let mut waits: BTreeMap<(&str, u32), Vec<&Event<'_>>> = BTreeMap::new();
+    for (_, note) in check.cluster.operand_events.iter().filter(|(operand, _)| operand.is_none()) {
+        if let Kind::RevisionWaiting { revision, .. } = note.kind {
+            waits.entry((note.part, revision)).or_default().push(note);
+        }
+    }
+    let report = |((name, wanted), notes): ((&str, u32), Vec<&Event<'_>>)| {
+        let (first, last) = (notes.first()?, notes.last()?);
+        let node = check.cluster.each_node().find(|(_, node)| node.name == name)?.0;
+        let found = if let Some(Wait::StaticPod { found }) = wait_of(last) { found } else { None };
+        let (cause, why) = describe(wait_of(last));
+        let draft = stall(
+            check.about_node(&RULE, node, Window::new(first.time, last.last)),
+            &format!("a static pod on {}", check.host(Some(node))),
+            wanted,
+            found,
+        );
+        let draft = draft.cause(cause).say(why).say("The lines do not say which operator wrote them.");
+        let draft = draft.beside("operator", first.mark(), format!("wants revision {wanted}")).beside(
+            "operator",
+            last.mark(),
+            "still waiting",
+        );
+        (draft.window().length() >= check.thresholds.revision_stalled)
+            .then(|| draft.graded(State::Unknown, Severity::Warning))
+    };
+    waits.into_iter().filter_map(report).collect()
+}

@@ -1,0 +1,184 @@
+//! What could not be seen, and what was assumed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Calendar, ClusterState, Node};
+use crate::input::Role;
+use crate::parse::{File, Kind, Parsed};
+use crate::time::Duration;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Notice {
+    pub input: Option<usize>,
+    pub path: Option<String>,
+    pub message: String,
+}
+
+pub struct Coverage {
+    /// No container was damaged and no limit was reached.
+    pub complete: bool,
+    pub warnings: Vec<Notice>,
+    pub assumptions: Vec<String>,
+    /// A member could not be read, or a journal ends early or was mostly not understood.
+    pub has_gaps: bool,
+    pub has_pod_objects: bool,
+    pub has_events: bool,
+    pub has_conditions: bool,
+    pub has_operator_logs: bool,
+}
+
+impl Coverage {
+    pub fn new(
+        parsed: &Parsed,
+        calendar: &Calendar<'_>,
+        state: &ClusterState<'_>,
+        nodes: &[Node<'_>],
+    ) -> Coverage {
+        let about = |input: usize, path: &str, message: String| Notice {
+            input: Some(input),
+            path: Some(path.to_owned()),
+            message,
+        };
+        let mut problems: Vec<_> = parsed.problems.iter().collect();
+        problems.sort_by_key(|problem| !problem.incomplete);
+        let mut warnings: Vec<Notice> = problems
+            .iter()
+            .map(|problem| about(problem.input, &problem.path, problem.message.clone()))
+            .collect();
+        let mut of_files: Vec<Notice> = (parsed.files.iter())
+            .flat_map(|file| {
+                file_warnings(file)
+                    .into_iter()
+                    .map(|message| about(file.member.input, &file.member.path, message))
+            })
+            .collect();
+        of_files.sort();
+        warnings.append(&mut of_files);
+        let general = mixed_clusters(parsed, nodes)
+            .into_iter()
+            .chain(short_journals(state, nodes))
+            .chain(merged_nodes(nodes));
+        warnings.extend(general.map(|message| Notice { input: None, path: None, message }));
+
+        let mut assumptions: Vec<String> = calendar.assumptions.iter().cloned().collect();
+        if let (None, Some(snapshot), true) =
+            (state.gathered_at, state.snapshot, parsed.files.iter().any(|file| file.stats.objects > 0))
+        {
+            assumptions.push(format!(
+                "Nothing records when the objects were gathered; their newest time, {}, stands in.",
+                snapshot.format("%F %T UTC")
+            ));
+        }
+        if nodes.iter().any(|node| node.is_excerpt) {
+            assumptions.push(
+                "Log lines stand amid other text and may be a selection, so a missing line proves little."
+                    .to_owned(),
+            );
+        }
+        Coverage {
+            complete: !parsed.problems.iter().any(|problem| problem.incomplete),
+            warnings,
+            assumptions,
+            has_gaps: !parsed.problems.is_empty()
+                || parsed.files.iter().any(is_mostly_unread)
+                || short_journals(state, nodes).is_some(),
+            has_pod_objects: !parsed.extras.objects.pods.is_empty(),
+            has_events: parsed.streams.iter().any(|stream| stream.source == crate::parse::Source::Event),
+            has_conditions: !parsed.extras.conditions.is_empty(),
+            has_operator_logs: parsed
+                .files
+                .iter()
+                .any(|file| matches!(file.member.role, Role::OperatorLog(..)) && file.stats.entries > 0),
+        }
+    }
+}
+
+fn is_mostly_unread(file: &File) -> bool {
+    let stats = &file.stats;
+    stats.lifecycle_unread > stats.lifecycle_read
+        || (stats.lifecycle_read == 0 && stats.pod_lines_unread >= 5)
+}
+
+fn file_warnings(file: &File) -> Vec<String> {
+    let stats = &file.stats;
+    let lines = |count: u64| if count == 1 { "1 line".to_owned() } else { format!("{count} lines") };
+    let unread = stats.lifecycle_unread + if stats.lifecycle_read == 0 { stats.pod_lines_unread } else { 0 };
+    [
+        is_mostly_unread(file).then(|| format!("{unread} of {} lifecycle lines were not recognised, so pods and faults may be missing; the wording may have changed upstream", unread + stats.lifecycle_read)),
+        (stats.damaged > 0).then(|| format!("{} about pods could not be read with certainty, being cut off or without a time", lines(stats.damaged))),
+        (stats.pasted_objects > 0).then(|| format!("{} of pasted conditions, status or events went unread; save the object as a YAML or JSON file to have it read", lines(stats.pasted_objects))),
+        (stats.entries == 0 && stats.prose > 0 && stats.pasted_objects == 0).then(|| format!("holds no log entry that is known, in {}", lines(stats.prose))),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// journalctl is killed after 30 s without a word, and what it loses is the newest lines.
+fn short_journals(state: &ClusterState<'_>, nodes: &[Node<'_>]) -> Option<String> {
+    let gathered = state.gathered_at?;
+    let ends = nodes.iter().filter_map(|node| Some((gathered - node.watched.last()?.to, node.name.as_str())));
+    let short: Vec<_> = ends.filter(|(missing, _)| *missing > Duration::mins(15)).collect();
+    let (missing, name) = short.iter().max()?;
+    let others =
+        if short.len() > 1 { format!(", and {} more end early too", short.len() - 1) } else { String::new() };
+    Some(format!(
+        "the kubelet journal of {name} ends {missing} before the gather{others}; nothing later on a node is known from it"
+    ))
+}
+
+fn merged_nodes(nodes: &[Node<'_>]) -> Option<String> {
+    let node = nodes.iter().find(|node| node.is_several())?;
+    Some(format!(
+        "several nodes may share the cleaned name {}, so the order of installers and kubelet restarts are not judged on it",
+        node.name
+    ))
+}
+
+fn mixed_clusters(parsed: &Parsed, nodes: &[Node<'_>]) -> Option<String> {
+    let objects = &parsed.extras.objects;
+    let ids: BTreeSet<&str> =
+        objects.versions.iter().map(|version| version.id.as_str()).filter(|id| !id.is_empty()).collect();
+    // The Nodes of each input that lists any, and each input's name for the API server.
+    let (mut listed, mut servers): (
+        BTreeMap<usize, BTreeSet<(&str, &str)>>,
+        BTreeMap<usize, BTreeSet<&str>>,
+    ) = Default::default();
+    for node in &objects.nodes {
+        listed.entry(parsed.line_order(node.name.line).0).or_default().insert((&node.name.value, &node.uid));
+    }
+    for event in nodes
+        .iter()
+        .flat_map(|node| node.all(|kind| matches!(kind, Kind::ApiUnreachable(_))))
+        .filter(|event| event.part.starts_with("api-int."))
+    {
+        servers.entry(parsed.line_order(event.line).0).or_default().insert(event.part);
+    }
+    fn are_disjoint<T: Ord>(sets: &BTreeMap<usize, BTreeSet<T>>) -> bool {
+        sets.values().zip(sets.values().skip(1)).any(|(a, b)| a.is_disjoint(b))
+    }
+    listed.retain(|_, nodes| nodes.len() > 1);
+    let is_stranger = |node: &&Node<'_>| {
+        node.object.is_none()
+            && !node.name.is_empty()
+            && !node.name.contains("bootstrap")
+            && !node.name.starts_with("localhost")
+            && !node.journals.is_empty()
+            && node.journals.iter().all(|journal| !listed.contains_key(&journal.input))
+    };
+    let sign = if ids.len() > 1 {
+        format!("they have {} cluster ids", ids.len())
+    } else if are_disjoint(&listed) {
+        "they have no Node in common".to_owned()
+    } else if are_disjoint(&servers) {
+        "their kubelets call different API servers".to_owned()
+    } else {
+        format!(
+            "{} is no Node of the gather",
+            nodes.iter().find(is_stranger).filter(|_| !listed.is_empty())?.name
+        )
+    };
+    Some(format!(
+        "the inputs seem to come from different clusters: {sign}. They were read as one; use `sweep` or `diff` for several"
+    ))
+}

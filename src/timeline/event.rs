@@ -1,0 +1,146 @@
+//! Events: observations with their time settled, and their copies merged.
+
+use super::NodeId;
+use crate::parse::{Kind, LineRef, Observation, Parsed, Source, Symbol};
+use crate::time::{Duration, Time, Window};
+
+/// An observation placed in time and on a node.
+#[derive(Clone, Copy)]
+pub struct Sighting<'a> {
+    pub seen: &'a Observation,
+    pub time: Time,
+    pub node: Option<NodeId>,
+    /// Its own, or the one that its container's id leads to.
+    pub uid: Symbol,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Event<'a> {
+    pub kind: Kind,
+    pub time: Time,
+    /// The time of the last repeat.
+    pub last: Time,
+    pub count: u32,
+    pub source: Source,
+    pub line: LineRef,
+    /// A container's or a sandbox's id.
+    pub id: &'a str,
+    /// The container's name, or the volume's.
+    pub part: &'a str,
+    pub detail: &'a str,
+    pub(super) shape: u32,
+}
+
+/// A moment, with the line that shows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub time: Time,
+    pub line: LineRef,
+    pub source: Source,
+}
+
+impl Event<'_> {
+    pub fn mark(&self) -> Mark {
+        Mark { time: self.time, line: self.line, source: self.source }
+    }
+
+    pub fn window(&self) -> Window {
+        Window::new(self.time, self.last)
+    }
+
+    pub(super) fn absorb(&mut self, repeat: &Event<'_>) {
+        self.last = self.last.max(repeat.last);
+        self.count = self.count.saturating_add(repeat.count);
+    }
+}
+
+/// An event with what it says about whom it concerns.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub event: Event<'a>,
+    pub node: Option<NodeId>,
+    pub uid: &'a str,
+    pub seen: &'a Observation,
+}
+
+/// Merges copies, and orders the rest by time. Chunks of one file add their counts; overlapping files, and
+/// the several lines that report one occurrence, give the largest.
+pub fn merge<'a>(parsed: &'a Parsed, sightings: &[Sighting<'a>]) -> Vec<Placed<'a>> {
+    let period = |sighting: &Sighting<'_>| {
+        if sighting.seen.kind.repeats() {
+            sighting.time.0.div_euclid(Duration::MINUTE.0) * Duration::MINUTE.0
+        } else {
+            sighting.time.0
+        }
+    };
+    let identity = |sighting: &Sighting<'_>| {
+        let seen = sighting.seen;
+        let subject = [seen.namespace, seen.name, sighting.uid, seen.id, seen.part].map(Symbol::index);
+        (seen.kind, sighting.node, subject, seen.shape, parsed.stream(seen.stream).source.is_journal())
+    };
+    let mut sorted: Vec<(i64, &Sighting<'a>)> =
+        sightings.iter().map(|sighting| (period(sighting), sighting)).collect();
+    sorted.sort_unstable_by(|(a_period, a), (b_period, b)| {
+        a_period.cmp(b_period).then_with(|| identity(a).cmp(&identity(b)))
+    });
+    let copies = sorted
+        .chunk_by_mut(|(a_period, a), (b_period, b)| a_period == b_period && identity(a) == identity(b));
+    let mut placed: Vec<Placed<'a>> = copies.map(|copies| merge_copies(parsed, copies)).collect();
+    placed.sort_unstable_by(|a, b| {
+        let rest = |placed: &Placed<'a>| {
+            let event = &placed.event;
+            (
+                event.kind,
+                event.source,
+                event.id,
+                event.part,
+                event.detail,
+                placed.uid,
+                placed.node,
+                parsed.symbols.get(placed.seen.name),
+            )
+        };
+        let by_line = || parsed.line_order(a.event.line).cmp(&parsed.line_order(b.event.line));
+        a.event.time.cmp(&b.event.time).then_with(|| rest(a).cmp(&rest(b))).then_with(by_line)
+    });
+    placed
+}
+
+fn merge_copies<'a>(parsed: &'a Parsed, copies: &mut [(i64, &Sighting<'a>)]) -> Placed<'a> {
+    let last = |copy: &Sighting<'_>| copy.time + (copy.seen.last - copy.seen.first);
+    let (mut first, mut count) = (copies[0].1, copies[0].1.seen.count);
+    if copies.len() > 1 {
+        let origin = |copy: &Sighting<'_>| (parsed.stream(copy.seen.stream).file.0, copy.seen.wording);
+        copies.sort_unstable_by_key(|(_, copy)| (origin(copy), copy.time));
+        let total = |parts: &[(i64, &Sighting<'_>)]| {
+            let shared = parts.windows(2).filter(|pair| last(pair[0].1) == pair[1].1.time).count() as u32;
+            parts
+                .iter()
+                .fold(0_u32, |sum, (_, part)| sum.saturating_add(part.seen.count))
+                .saturating_sub(shared)
+        };
+        count = copies.chunk_by(|(_, a), (_, b)| origin(a) == origin(b)).map(total).max().unwrap_or(count);
+        let earliest = copies
+            .iter()
+            .map(|(_, copy)| *copy)
+            .min_by_key(|copy| (copy.time, parsed.line_order(copy.seen.line)));
+        first = earliest.unwrap_or(first);
+    }
+    let (seen, text) = (first.seen, |symbol| parsed.symbols.get(symbol));
+    let event = Event {
+        kind: seen.kind,
+        time: first.time,
+        last: copies.iter().map(|(_, copy)| last(copy)).max().unwrap_or(first.time),
+        count,
+        source: match parsed.stream(seen.stream).source {
+            Source::UnknownKlog => Source::Kubelet,
+            source => source,
+        },
+        line: seen.line,
+        id: text(seen.id),
+        part: text(seen.part),
+        detail: text(seen.detail),
+        shape: seen.shape,
+    };
+    Placed { event, node: first.node, uid: text(first.uid), seen }
+}

@@ -1,0 +1,111 @@
+//! The cluster as a whole: its version, when it was gathered, and when it was installing or upgrading.
+
+use std::collections::BTreeMap;
+
+use crate::input::Role;
+use crate::parse::{ClusterVersion, LineRef, Parsed};
+use crate::time::{Duration, Time, Window};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Installing,
+    Upgrading,
+    Settled,
+    Unknown,
+}
+
+pub struct ClusterState<'a> {
+    pub version: Option<&'a ClusterVersion>,
+    pub stage: Stage,
+    /// When gathering began, by its own record.
+    pub gathered_at: Option<Time>,
+    /// When the newest objects were read, at the earliest.
+    pub snapshot: Option<Time>,
+    /// The install and each upgrade.
+    pub changes: Vec<(Stage, Window)>,
+    /// By input.
+    snapshots: BTreeMap<usize, Time>,
+}
+
+impl<'a> ClusterState<'a> {
+    pub fn new(parsed: &'a Parsed) -> ClusterState<'a> {
+        let (mut gathered, mut snapshots): (BTreeMap<usize, Time>, BTreeMap<usize, Time>) =
+            Default::default();
+        for file in &parsed.files {
+            let (input, stats) = (file.member.input, &file.stats);
+            if let Some(time) = stats.gathered_at {
+                gathered.entry(input).and_modify(|earliest| *earliest = time.min(*earliest)).or_insert(time);
+            }
+            // Without a record, objects are at least as new as the newest time in them.
+            if let Some(time) =
+                stats.latest_dated.filter(|_| stats.objects > 0 || file.member.role == Role::Objects)
+            {
+                snapshots.entry(input).and_modify(|latest| *latest = time.max(*latest)).or_insert(time);
+            }
+        }
+        snapshots.extend(&gathered);
+        let newest = |version: &&ClusterVersion| {
+            (
+                version.history.first().map(|update| (update.started, update.completed)),
+                parsed.line_order(version.line),
+            )
+        };
+        let version = parsed.extras.objects.versions.iter().max_by_key(newest);
+        let mut changes = version.map(changes).unwrap_or_default();
+        let is_install_bundle = parsed
+            .files
+            .iter()
+            .any(|file| file.member.machine.as_ref().is_some_and(|folder| folder.name == "bootstrap"));
+        if changes.is_empty() && is_install_bundle {
+            changes.push((Stage::Installing, Window::new(Time(0), FOREVER)));
+        }
+        let stage = match changes.first() {
+            Some((stage, window)) if window.to == FOREVER => *stage,
+            Some(_) => Stage::Settled,
+            None => Stage::Unknown,
+        };
+        ClusterState {
+            version,
+            stage,
+            gathered_at: gathered.into_values().max(),
+            snapshot: snapshots.values().copied().max(),
+            changes,
+            snapshots,
+        }
+    }
+
+    /// When the object that holds `line` was read, at the earliest.
+    pub fn snapshot_of(&self, parsed: &Parsed, line: LineRef) -> Option<Time> {
+        self.snapshots.get(&parsed.line_order(line).0).copied()
+    }
+
+    /// The install or upgrade that `window` lies in.
+    pub fn change_around(&self, window: Window) -> Option<Stage> {
+        self.changes
+            .iter()
+            .find(|(_, change)| change.contains(window.from) && change.contains(window.to))
+            .map(|(stage, _)| *stage)
+    }
+}
+
+const FOREVER: Time = Time(i64::MAX);
+
+/// Newest first.
+fn changes(version: &ClusterVersion) -> Vec<(Stage, Window)> {
+    if let (true, true, Some(since)) =
+        (version.history.is_empty(), version.was_available, version.progressing_since)
+    {
+        return vec![(Stage::Upgrading, Window::new(since, FOREVER))];
+    }
+    let change = |(index, update): (usize, &crate::parse::Update)| {
+        let end =
+            update.completed.unwrap_or(if index == 0 { FOREVER } else { version.history[index - 1].started });
+        // Machines boot before there is a cluster to record that its install has begun.
+        if index + 1 == version.history.len() {
+            (Stage::Installing, Window::new(update.started - Duration::HOUR, end))
+        } else {
+            (Stage::Upgrading, Window::new(update.started, end))
+        }
+    };
+    version.history.iter().enumerate().map(change).collect()
+}
