@@ -1,1 +1,5 @@
-fn main() {}
+//! The `mustread` command.
+
+fn main() -> std::process::ExitCode {
+    mustread::cli_main()
+}

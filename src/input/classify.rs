@@ -26,6 +26,12 @@ pub enum Role {
     OtherLog,
 }
 
+impl Role {
+    pub fn is_rollout_log(&self) -> bool {
+        matches!(self, Role::OperatorLog(..) | Role::InstallerLog(_))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ContainerLog {
     pub namespace: String,

@@ -30,7 +30,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use batch::Extras;
 pub use cause::Cause;
 pub use conditions::{Condition, ConditionKind};
-pub use errors::slug;
+pub use errors::{slug, without_numbers};
 pub use kind::{Blocker, Kind, Phase, PodSource, Probe, Scope, Wait};
 pub use objects::model::*;
 pub use observation::{

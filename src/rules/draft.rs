@@ -1,6 +1,6 @@
 //! A finding as a rule makes it, with handles in place of text.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
@@ -17,6 +17,8 @@ pub struct Draft {
     pub confidence: Confidence,
     pub state: State,
     pub node: Option<NodeId>,
+    /// Every node that it touches, also where `node` is none for being several.
+    pub nodes: BTreeSet<NodeId>,
     /// The subject first.
     pub pods: Vec<Subject>,
     /// Disjoint and in order; never empty.
@@ -70,6 +72,7 @@ impl Draft {
             confidence: Confidence::Observed,
             state: State::Recovered,
             node: None,
+            nodes: BTreeSet::new(),
             pods: Vec::new(),
             windows: vec![window],
             cause: None,

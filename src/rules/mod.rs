@@ -58,7 +58,7 @@ mod rollout {
 use rayon::prelude::*;
 
 pub use check::short_name;
-pub use draft::{Draft, Proof, Subject};
+pub use draft::{Draft, Subject};
 pub use needs::{Examined, Needs};
 pub use story::Judged;
 

@@ -8,6 +8,7 @@ use super::{Check, Draft, Leads, RULES, Subject};
 use crate::config::{Config, Suppression};
 use crate::grade::{Severity, State};
 use crate::time::{Duration, Window};
+use crate::timeline::NodeId;
 use crate::words::count;
 
 /// A folded finding cites one line for each of this many further members.
@@ -18,11 +19,22 @@ pub struct Judged {
     pub findings: Vec<(Draft, Option<usize>)>,
     /// How many findings each of the config's suppressions hid.
     pub suppressed: Vec<usize>,
+    /// The findings about nodes, before any were folded, in order of time.
+    pub node_trouble: Vec<NodeTrouble>,
+}
+
+pub struct NodeTrouble {
+    /// None for an outage of the whole cluster.
+    pub node: Option<NodeId>,
+    pub rule: String,
+    pub severity: Severity,
+    pub window: Window,
 }
 
 pub fn tell(mut drafts: Vec<Draft>, check: &Check<'_>, config: &Config) -> Judged {
     let mut hidden = vec![BTreeSet::new(); config.suppressions.len()];
     drafts.retain_mut(|draft| {
+        draft.nodes.extend(draft.node);
         draft.severity = config.severities.get(&draft.rule).copied().unwrap_or(draft.severity);
         let suppression =
             config.suppressions.iter().position(|suppression| suppresses(suppression, draft, check));
@@ -42,7 +54,16 @@ pub fn tell(mut drafts: Vec<Draft>, check: &Check<'_>, config: &Config) -> Judge
         api_outage::count_victims(&mut drafts[lead], &parts);
         drafts[lead].severity = was_pinned.unwrap_or(drafts[lead].severity);
     }
-    Judged { findings: ranked(fold(drafts, &leads)), suppressed: hidden.iter().map(BTreeSet::len).collect() }
+    let node_trouble = node_trouble(&drafts);
+    Judged { node_trouble, findings: ranked(fold(drafts, &leads)), suppressed: hidden.iter().map(BTreeSet::len).collect() }
+}
+
+fn node_trouble(drafts: &[Draft]) -> Vec<NodeTrouble> {
+    let of_nodes = drafts.iter().filter(|draft| draft.pods.is_empty() && !draft.nodes.is_empty());
+    let windows = of_nodes.flat_map(|draft| draft.windows.iter().map(move |window| (draft, *window)));
+    let mut trouble: Vec<NodeTrouble> = windows.map(|(draft, window)| NodeTrouble { node: draft.node, rule: draft.rule.clone(), severity: draft.severity, window }).collect();
+    trouble.sort_by_key(|trouble| trouble.window);
+    trouble
 }
 
 fn suppresses(suppression: &Suppression, draft: &Draft, check: &Check<'_>) -> bool {
@@ -150,6 +171,7 @@ fn merge(mut members: Vec<Draft>) -> Option<Draft> {
     for (index, member) in members.enumerate() {
         subjects.extend(member.pods.first().cloned());
         nodes.insert(member.node);
+        first.nodes.extend(member.nodes);
         first.pods.extend(member.pods.into_iter().filter(|pod| listed.insert(pod.clone())));
         first.windows.extend(member.windows);
         first.evidence.extend(member.evidence.into_iter().take(usize::from(index < CITED_MEMBERS)));

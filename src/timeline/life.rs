@@ -92,6 +92,10 @@ fn finish<'a>(
     let order =
         |event: &Event<'a>| (event.time, event.kind, event.source, event.id, event.part, event.detail);
     events.sort_by_key(order);
+    let mut ids: Vec<&str> = events.iter().map(|event| event.id).filter(|id| !id.is_empty()).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    ids.shrink_to_fit();
     let (mut events, runs) =
         containers::settle(events, node.map_or(&[], |node| &context.nodes[node.0 as usize].kubelet_starts));
     events.retain(|event| !event.kind.is_link() && event.kind != Kind::Admitted);
@@ -107,7 +111,7 @@ fn finish<'a>(
     let snapshot = object.and_then(|object| context.state.snapshot_of(context.parsed, object.name.line));
     let grace = Grace { length: DEFAULT_GRACE, source: GraceSource::Assumed };
     let (namespace, name, fate, seen_until) = (name.namespace, name.name, Fate::Unknown, Time::default());
-    let mut pod = Pod {
+    let mut pod = Pod { ids,
         namespace,
         name,
         uid,

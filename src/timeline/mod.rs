@@ -22,11 +22,11 @@ mod workload;
 use rayon::prelude::*;
 
 pub use calendar::{Calendar, ClockOptions, Zone};
-pub use coverage::{Coverage, Notice};
+pub use coverage::Coverage;
 pub use event::{Event, Mark};
 pub use node::{Node, NodeId};
 pub use operators::OperatorTrouble;
-pub use pod::{Fate, Grace, GraceSource, Pod, PodId, Run, RunError};
+pub use pod::{Fate, Grace, GraceSource, Pod, PodId, Run};
 pub use rollout::{InstallerRun, Rollout};
 pub use spans::{Span, SpanKind, spans};
 pub use state::{ClusterState, Stage};
@@ -34,6 +34,7 @@ pub use workload::{stable_namespace, workload};
 
 use crate::operand::Operand;
 use crate::parse::{Kind, Parsed};
+use crate::time::Window;
 
 /// All that is known of one cluster.
 pub struct Cluster<'a> {
@@ -123,6 +124,15 @@ impl<'a> Cluster<'a> {
         let start = self.pods.partition_point(|pod| (pod.namespace, pod.name) < (namespace, name));
         let end = self.pods.partition_point(|pod| (pod.namespace, pod.name) <= (namespace, name));
         (start as u32..end as u32).map(PodId)
+    }
+
+    /// From the first to the last thing that is known to have happened.
+    pub fn span(&self) -> Option<Window> {
+        let journals = self.nodes.iter().flat_map(|node| &node.journals).map(|journal| journal.window);
+        let pods = self.pods.iter().filter(|pod| !pod.events.is_empty()).map(|pod| Window::new(pod.first_seen(), pod.seen_until));
+        let notes = self.rollouts.iter().flat_map(|rollout| &rollout.notes).map(Event::window);
+        let operators = self.operators.iter().map(|trouble| trouble.window);
+        journals.chain(pods).chain(notes).chain(operators).chain(self.state.snapshot.map(Window::at)).reduce(Window::union)
     }
 
     /// The namespace of the pods called `name`, if there is just one.

@@ -15,6 +15,8 @@ pub struct Pod<'a> {
     /// The UID that the kubelet uses.
     pub uid: Option<&'a str>,
     pub mirror_uids: Vec<&'a str>,
+    /// The ids of its containers and sandboxes.
+    pub ids: Vec<&'a str>,
     pub is_static: bool,
     pub node: Option<NodeId>,
     /// In order of time.

@@ -131,6 +131,36 @@ impl<'a> Line<'a> {
             .unwrap_or_else(|| if embedded::read(&text, &mut joined) { Shape::Entries } else { Shape::Prose })
     }
 
+    /// The further lines of the multi-line value that `entry`, this line's, opens; each with its number.
+    pub fn value_lines(&self, entry: &Entry<'_>) -> Vec<(u32, &'a str)> {
+        let mut lines = Vec::new();
+        if entry.header.is_none() || !self.text.ends_with("=<") {
+            return lines;
+        }
+        for (number, text) in (self.number + 1..).zip(self.following()) {
+            let next = Entry::at_start(text);
+            if next.is_some_and(|next| (next.prefix.host, next.prefix.pid) != (entry.prefix.host, entry.prefix.pid)) {
+                continue;
+            }
+            let piece = next.map_or(text, |next| next.body);
+            if next.is_some_and(|next| next.header.is_some()) {
+                break;
+            }
+            lines.push((number, text));
+            if piece.starts_with(" >") && !piece.ends_with("=<") {
+                break;
+            }
+        }
+        lines
+    }
+
+    /// Whether `entry`, this line's, is part of a value that an earlier line opened.
+    pub fn continues_value(&self, entry: &Entry<'_>) -> bool {
+        let earlier = self.preceding().filter_map(Entry::at_start);
+        let mut own = earlier.filter(|other| (other.prefix.host, other.prefix.pid) == (entry.prefix.host, entry.prefix.pid));
+        own.find(|other| other.header.is_some()).is_some_and(|opener| opener.body.ends_with("=<"))
+    }
+
     /// The entry of a container's log, where a line holds one and starts with it.
     pub fn container_entry(&self) -> Option<Entry<'a>> {
         Entry::of_container(self.text)

@@ -79,8 +79,6 @@ pub struct Exit {
     pub finished: Option<Time>,
     /// The last real error in the termination message.
     pub error: Option<Stated<(String, Cause)>>,
-    /// The kubelet lost the container and made this exit up.
-    pub is_made_up: bool,
 }
 
 #[derive(Debug)]

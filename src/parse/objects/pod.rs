@@ -133,6 +133,7 @@ impl<'a> Reader<'a> {
     fn exit(&mut self, ended: &Node<'a>, subject: Seen<'_>) -> Option<Exit> {
         let (code, reason, message) = (ended.get("exitCode"), ended.get("reason"), ended.get("message"));
         let (value, finished) = (code.number()?, time(ended.get("finishedAt")));
+        // With this reason the kubelet has lost the container, and made the exit up.
         let (id, is_made_up) =
             (runtime_id(ended.get("containerID").text()), reason.text() == "ContainerStatusUnknown");
         let about = |kind: Kind| Seen { kind, ..subject }.id(id);
@@ -149,7 +150,7 @@ impl<'a> Reader<'a> {
         }
         let error =
             found.map(|found| self.stated_at((found.text, found.cause), self.offset_of(message, found.line)));
-        Some(Exit { id: id.to_owned(), code: self.stated(value, code), finished, error, is_made_up })
+        Some(Exit { id: id.to_owned(), code: self.stated(value, code), finished, error })
     }
 
     fn conditions(&mut self, object: &Node<'a>, subject: Seen<'_>) {

@@ -295,5 +295,5 @@ fn report(
         _ if is_routine => Severity::Info,
         _ => Severity::Warning,
     };
-    draft.graded(state, severity)
+    Draft { nodes, ..draft }.graded(state, severity)
 }

@@ -1,0 +1,306 @@
+//! The command line. Help, shell completions and the man page all come from here.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::grade::Severity;
+use crate::report::Moment;
+use crate::timeline::Zone;
+
+const AFTER_HELP: &str = "\
+Examples:
+  mustread must-gather.tar                          the diagnosis
+  mustread timeline must-gather.tar --pod 'etcd-*'  where some pods' time went
+  mustread must-gather.tar --format markdown        a comment for a bug
+
+Exit status:
+  0  read and reported, whatever was found
+  1  a finding reached --fail-on
+  2  bad usage, or an input that is missing or holds nothing known
+  3  reported, but an input was cut short or corrupt (1 wins over 3)";
+
+/// Rebuilds every pod's lifecycle from an OpenShift must-gather, and names the fault with the lines that prove it.
+///
+/// With no command, it runs `analyze`.
+#[derive(Parser)]
+#[command(name = "mustread", version, max_term_width = 100, after_help = AFTER_HELP)]
+#[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true, arg_required_else_help = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub analyze: Analyze,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Say what was covered and what went wrong, worst first
+    Analyze(Analyze),
+    /// Chart the chosen pods, and list their events in one order
+    Timeline(View),
+    /// List every pod that lived, with how long it took to start and to stop
+    Pods(Pods),
+    /// Print every raw line about a pod, also those with only its UID or an id; or a node's lines
+    Logs(Logs),
+    /// Show each static-pod installer and write, per operand and node
+    Revisions(View),
+    /// List the rules
+    Rules(Catalogue),
+    /// Say what a rule means, what looks like it, and what to check next
+    Explain {
+        /// A rule's id, as `mustread rules` lists them
+        rule: String,
+        #[command(flatten)]
+        catalogue: Catalogue,
+    },
+    /// Count signatures over many runs
+    Sweep(Sweep),
+    /// Show what a failing run has that a passing one lacks
+    Diff(Diff),
+    /// Print the JSON Schema of a command's output
+    Schema {
+        /// The command
+        #[arg(value_enum, default_value = "analyze")]
+        of: Documented,
+    },
+    /// Print a script that completes mustread's commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
+}
+
+#[derive(Args)]
+pub struct Analyze {
+    #[command(flatten)]
+    pub cluster: OneCluster,
+    /// The form of the report
+    #[arg(short, long, value_enum, default_value = "text")]
+    pub format: ReportFormat,
+    /// Show routine findings too, and error lines that no rule knows
+    #[arg(short, long)]
+    pub all: bool,
+    /// Print each cited line in full (text only)
+    #[arg(short, long)]
+    pub lines: bool,
+    /// Keep only this rule's findings; may be repeated
+    #[arg(long, help_heading = "Filters")]
+    pub rule: Vec<String>,
+    /// Exit with 1 if a finding is this severe or worse
+    #[arg(long, value_name = "SEVERITY", help_heading = "For CI")]
+    pub fail_on: Option<Severity>,
+    /// Also write the JUnit, HTML, interval, JSON and Markdown files into this folder
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "For CI")]
+    pub artifact_dir: Option<PathBuf>,
+    /// The name of the JUnit suite
+    #[arg(long, value_name = "NAME", default_value = "mustread", help_heading = "For CI")]
+    pub junit_suite: String,
+    /// Report findings to JUnit as flakes, not as failures
+    #[arg(long, help_heading = "For CI")]
+    pub junit_flakes: bool,
+}
+
+#[derive(Args)]
+pub struct View {
+    #[command(flatten)]
+    pub cluster: OneCluster,
+    /// The form of the output
+    #[arg(short, long, value_enum, default_value = "text")]
+    pub format: DataFormat,
+}
+
+#[derive(Args)]
+pub struct Pods {
+    #[command(flatten)]
+    pub view: View,
+    /// The order of the rows
+    #[arg(long, value_enum, default_value = "name")]
+    pub sort: PodOrder,
+}
+
+#[derive(Args)]
+pub struct Logs {
+    #[command(flatten)]
+    pub view: View,
+    /// Keep only the lines that match
+    #[arg(long, value_name = "REGEX")]
+    pub grep: Option<regex::Regex>,
+    /// Show lines that differ only in numbers once, with their count
+    #[arg(long)]
+    pub fold: bool,
+    /// Put each line's file and number before it
+    #[arg(long)]
+    pub places: bool,
+}
+
+#[derive(Args)]
+pub struct Catalogue {
+    /// The form of the output
+    #[arg(short, long, value_enum, default_value = "text")]
+    pub format: ProseFormat,
+    #[command(flatten)]
+    pub output: Output,
+}
+
+#[derive(Args)]
+pub struct Sweep {
+    /// A gather, a link to a CI run, or a saved JSON report; each is its own cluster
+    #[arg(value_name = "RUN", required_unless_present = "from_file", value_hint = ValueHint::AnyPath)]
+    pub runs: Vec<PathBuf>,
+    /// Read more runs from this file, one a line; `-` is standard input
+    #[arg(long, value_name = "LIST", value_hint = ValueHint::FilePath)]
+    pub from_file: Option<PathBuf>,
+    /// Count this pattern in all logs, as a signature of its own; may be repeated
+    #[arg(long, value_name = "REGEX")]
+    pub grep: Vec<regex::Regex>,
+    /// Keep each run's result in this folder, and reuse it
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub cache: Option<PathBuf>,
+    /// The form of the output
+    #[arg(short, long, value_enum, default_value = "text")]
+    pub format: SweepFormat,
+    /// Show routine signatures too
+    #[arg(short, long)]
+    pub all: bool,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The run that passed: a gather, a link to a CI run, or a saved JSON report
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub good: PathBuf,
+    /// The run that failed
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub bad: PathBuf,
+    /// The form of the output
+    #[arg(short, long, value_enum, default_value = "text")]
+    pub format: ProseFormat,
+    /// Show routine signatures too
+    #[arg(short, long)]
+    pub all: bool,
+    /// Exit with 1 if a new or worse signature is this severe or worse
+    #[arg(long, value_name = "SEVERITY")]
+    pub fail_on: Option<Severity>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct OneCluster {
+    /// An archive, a folder, a log, a URL, or `-` for standard input; several are one cluster
+    #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
+    pub inputs: Vec<PathBuf>,
+    /// A name, NAMESPACE/NAME, a glob, or 8 or more hex digits that begin a UID or an id; may be repeated
+    #[arg(short, long, help_heading = "Filters")]
+    pub pod: Vec<String>,
+    /// A namespace or a glob; may be repeated
+    #[arg(short, long, help_heading = "Filters")]
+    pub namespace: Vec<String>,
+    /// A node, with or without its domain, or a glob; may be repeated
+    #[arg(long, help_heading = "Filters")]
+    pub node: Vec<String>,
+    /// Nothing before this UTC time, such as 08:50 or 2021-12-02T08:50:14Z
+    #[arg(long, value_name = "TIME", help_heading = "Filters")]
+    pub since: Option<Moment>,
+    /// Nothing after this UTC time
+    #[arg(long, value_name = "TIME", help_heading = "Filters")]
+    pub until: Option<Moment>,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Shared {
+    #[command(flatten)]
+    pub output: Output,
+    /// Replace addresses, host names and tokens with stand-ins
+    #[arg(long)]
+    pub redact: bool,
+    /// Thresholds, severities, suppressions, known issues and custom rules, as TOML
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Reading")]
+    pub config: Option<PathBuf>,
+    /// The year of the first log line, if nothing in the input gives one
+    #[arg(long, value_parser = clap::value_parser!(i32).range(1971..=9000), help_heading = "Reading")]
+    pub year: Option<i32>,
+    /// The zone of a journal's prefix, if nothing in the input gives it: +08:00, Europe/Berlin
+    #[arg(long, value_name = "ZONE", allow_hyphen_values = true, help_heading = "Reading")]
+    pub tz: Option<Zone>,
+    /// How many threads to use [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512), help_heading = "Reading")]
+    pub jobs: Option<u16>,
+    /// Where links to CI runs are looked up
+    #[arg(long, value_name = "URL", env = "MUSTREAD_STORAGE_URL", hide_env_values = true, default_value = crate::input::DEFAULT_STORAGE_URL, help_heading = "Reading")]
+    pub storage_url: String,
+}
+
+#[derive(Args, Default)]
+pub struct Output {
+    /// Write to this file, which is replaced only by a whole result
+    #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub output: Option<PathBuf>,
+    /// When to use colour; `auto` means on a terminal, unless NO_COLOR is set
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    pub color: clap::ColorChoice,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    Text,
+    Json,
+    Jsonl,
+    Markdown,
+    Jira,
+    Html,
+    Junit,
+    Intervals,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum DataFormat {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ProseFormat {
+    Text,
+    Json,
+    Markdown,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum SweepFormat {
+    Text,
+    Json,
+    Jsonl,
+    Markdown,
+    Html,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PodOrder {
+    /// By namespace and name
+    Name,
+    /// By when each was first seen
+    Seen,
+    /// The slowest start first
+    Start,
+    /// The slowest stop first
+    Stop,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Documented {
+    Analyze,
+    Timeline,
+    Pods,
+    Logs,
+    Revisions,
+    Sweep,
+    Diff,
+}

@@ -1,0 +1,119 @@
+//! `sweep` and `diff`.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::args::{Diff, ProseFormat, Sweep, SweepFormat};
+use super::{Exit, output, progress, tell};
+use crate::error::Error;
+use crate::fleet::run::Run;
+use crate::fleet::sweep::{self, Outcome, Tally};
+use crate::fleet::{diff, render};
+use crate::input::Input;
+use crate::report::text::findings::Detail;
+use crate::report::{html, prose};
+
+pub fn sweep(args: &Sweep) -> Result<Exit, Error> {
+    let mut settings = args.shared.settings()?;
+    settings.grep.clone_from(&args.grep);
+    let runs = runs(args)?;
+    let (mut tally, done, out) = (Tally::new(&settings.grep), AtomicU64::new(0), &args.shared.output);
+    let mut count = |mut rows: Option<output::Writer<'_>>| {
+        let mut each = |run: String, outcome: Outcome| -> Result<(), Stop> {
+            let outcome = redacted(args, outcome)?;
+            // Once the reader has gone there is no use in going on.
+            rows.iter_mut().try_for_each(|out| output::json_lines(*out, &sweep::rows(&run, &outcome))).map_err(Stop::Output)?;
+            tally.add(run, outcome);
+            Ok(())
+        };
+        progress::while_sweeping(runs.len(), &done, || sweep::each_run(&runs, &settings, args.cache.as_deref(), &|| _ = done.fetch_add(1, Relaxed), &mut each))
+    };
+    if args.format == SweepFormat::Jsonl {
+        out.write(|out| count(Some(out)).map_err(Stop::into_io))?;
+    } else {
+        count(None).map_err(|stop| Error::Usage(stop.into_io().to_string()))?;
+    }
+    let total = tally.finish();
+    if let (0, Some(first)) = (total.runs, total.unreadable.first()) {
+        let others = if total.unreadable.len() > 1 { format!("; none of the {} runs could be read", total.unreadable.len()) } else { String::new() };
+        return Err(Error::input(&first.run, format!("{}{others}", first.reason)));
+    }
+    match args.format {
+        SweepFormat::Text => out.coloured(&render::sweep_text(&total, args.all))?,
+        SweepFormat::Markdown => out.plain(&render::sweep_markdown(&total, args.all))?,
+        SweepFormat::Html => out.write(|out| out.write_all(html::sweep_page(&total)?.as_bytes()))?,
+        SweepFormat::Json => out.json(&total)?,
+        SweepFormat::Jsonl => {}
+    }
+    Ok(Exit::new(false, total.incomplete == 0))
+}
+
+/// Why a sweep ends early.
+enum Stop {
+    Failed(Error),
+    Output(std::io::Error),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Stop {
+        Stop::Failed(error)
+    }
+}
+
+impl Stop {
+    fn into_io(self) -> std::io::Error {
+        match self {
+            Stop::Failed(error) => std::io::Error::other(error),
+            Stop::Output(error) => error,
+        }
+    }
+}
+
+/// Each run has its own hosts, and so its own stand-ins. Its name stays, as it is how the run is found again.
+fn redacted(args: &Sweep, outcome: Outcome) -> Result<Outcome, Error> {
+    let mut redaction = args.shared.redaction(|| outcome.as_ref().map(|summary| summary.hosts.clone()).unwrap_or_default())?;
+    Ok(match outcome {
+        Ok(summary) => Ok(redaction.document(summary)?),
+        Err(reason) => Err(redaction.text(reason)),
+    })
+}
+
+fn runs(args: &Sweep) -> Result<Vec<Input>, Error> {
+    let mut names = args.runs.clone();
+    if let Some(list) = &args.from_file {
+        let mut text = String::new();
+        let mut read = |source: &mut dyn Read| encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source).read_to_string(&mut text);
+        let result = if list == Path::new("-") { read(&mut std::io::stdin()) } else { std::fs::File::open(list).and_then(|mut file| read(&mut file)) };
+        result.map_err(|error| Error::input(list.display(), error))?;
+        names.extend(text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(PathBuf::from));
+        if names.is_empty() {
+            return Err(Error::input(list.display(), "lists no run"));
+        }
+    }
+    args.shared.output.refuse_inputs(&names)?;
+    Ok(names.iter().map(|name| Input::from_argument(name)).collect())
+}
+
+pub fn diff(args: &Diff) -> Result<Exit, Error> {
+    let (settings, out) = (args.shared.settings()?, &args.shared.output);
+    out.refuse_inputs(&[args.good.clone(), args.bad.clone()])?;
+    let inputs = [&args.good, &args.bad].map(|name| Input::from_argument(name));
+    let load = || Ok::<_, Error>((Run::load(&inputs[0], &settings)?, Run::load(&inputs[1], &settings)?));
+    let (good, bad) = progress::while_reading(&inputs, &settings.reading.progress, load)?;
+    let mut redaction = args.shared.redaction(|| [good.hosts, bad.hosts].concat())?;
+    let (good, bad) = (redaction.document(good.report)?, redaction.document(bad.report)?);
+    let [good_name, bad_name] = inputs.map(|input| redaction.text(input.to_string()));
+    let changes = diff::diff((good_name, &good), (bad_name, &bad));
+    match args.format {
+        ProseFormat::Text => out.coloured(&render::diff_text(&changes, Detail { all: args.all, lines: false }))?,
+        ProseFormat::Markdown => out.plain(&render::diff_markdown(&changes, args.all))?,
+        ProseFormat::Json => out.json(&changes)?,
+    }
+    let complete = changes.good.complete && changes.bad.complete;
+    if !complete {
+        tell(prose::INCOMPLETE);
+    }
+    let reached = args.fail_on.is_some_and(|limit| changes.new.iter().chain(&changes.worse).any(|change| change.severity >= limit));
+    Ok(Exit::new(reached, complete))
+}

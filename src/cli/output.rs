@@ -1,0 +1,90 @@
+//! Writes a result to standard output, or to a file that is replaced only when the result is whole.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use clap::ColorChoice;
+
+use super::args::Output;
+use crate::error::Error;
+
+pub type Writer<'w> = &'w mut dyn Write;
+
+impl Output {
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    pub fn refuse_inputs(&self, inputs: &[PathBuf]) -> Result<(), Error> {
+        let target = self.file().and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file());
+        match target.filter(|target| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == *target))) {
+            Some(target) => Err(Error::Usage(format!("{} is an input, and -o would replace it", target.display()))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn write(&self, produce: impl FnOnce(Writer<'_>) -> io::Result<()>) -> Result<(), Error> {
+        let Some(path) = self.file() else {
+            let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+            return match produce(&mut out).and_then(|()| out.flush()) {
+                // Whoever closed the pipe has read all they want.
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Usage(format!("cannot write the output: {error}"))),
+                _ => Ok(()),
+            };
+        };
+        write_file(path, produce)
+    }
+
+    pub fn plain(&self, text: &str) -> Result<(), Error> {
+        self.write(|out| out.write_all(text.as_bytes()))
+    }
+
+    /// Text that carries colour codes.
+    pub fn coloured(&self, text: &str) -> Result<(), Error> {
+        let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let in_colour = match self.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => self.file().is_none() && io::stdout().is_terminal() && !is_declined,
+        };
+        if in_colour { self.plain(text) } else { self.write(|out| write!(out, "{}", anstream::adapter::strip_str(text))) }
+    }
+
+    pub fn json(&self, document: &impl serde::Serialize) -> Result<(), Error> {
+        self.write(|out| json(out, document))
+    }
+}
+
+pub fn json(out: Writer<'_>, document: &impl serde::Serialize) -> io::Result<()> {
+    // serde_json makes many small writes, and this buffer's are not dynamic calls.
+    let mut out = BufWriter::with_capacity(64 << 10, out);
+    serde_json::to_writer_pretty(&mut out, document)?;
+    out.write_all(b"\n").and_then(|()| out.flush())
+}
+
+pub fn json_lines(out: Writer<'_>, rows: &[impl serde::Serialize]) -> io::Result<()> {
+    rows.iter().try_for_each(|row| writeln!(out, "{}", serde_json::to_string(row)?))
+}
+
+pub fn write_file(path: &Path, produce: impl FnOnce(Writer<'_>) -> io::Result<()>) -> Result<(), Error> {
+    let fill = |file: &File| {
+        let mut out = BufWriter::with_capacity(64 << 10, file);
+        produce(&mut out).and_then(|()| out.flush())
+    };
+    let existing = fs::metadata(path).ok();
+    let result = if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        // A device or a pipe cannot be replaced.
+        File::create(path).and_then(|file| fill(&file))
+    } else {
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Made with `File`, it gets the permissions that the user's umask gives.
+        tempfile::Builder::new().prefix(".mustread").make_in(folder, |path| File::create_new(path)).and_then(|draft| {
+            existing.map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
+            fill(draft.as_file())?;
+            draft.persist(&target).map(drop).map_err(|error| error.error)
+        })
+    };
+    result.map_err(|error| Error::Usage(format!("cannot write {}: {error}", path.display())))
+}

@@ -1,0 +1,7 @@
+//! Stage 6: counts and differences over many runs, each its own cluster.
+
+mod cache;
+pub mod diff;
+pub mod render;
+pub mod run;
+pub mod sweep;

@@ -1,0 +1,134 @@
+//! One run: a gather that is analysed now, or a report that was saved when it was.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::analysis::Settings;
+use crate::error::Error;
+use crate::grade::{Severity, State};
+use crate::input::Input;
+use crate::report::model::{Citation, Filters, Report, RuleCoverage};
+use crate::report::{Case, Filter, SCHEMA_VERSION};
+use crate::time::Time;
+
+pub const GREP_RULE: &str = "grep";
+
+pub struct Run {
+    pub report: Report,
+    /// For each `--grep` pattern, how many lines match and the first. A saved report cannot tell.
+    pub matches: Option<Vec<(u64, Option<Citation>)>>,
+    /// The names of its machines, for `--redact`.
+    pub hosts: Vec<String>,
+}
+
+/// What a sweep needs of a run. The cache holds these.
+#[derive(Serialize, Deserialize)]
+pub struct Summary {
+    pub version: Option<String>,
+    /// When it was gathered, or else its last known moment. None if its year is unknown.
+    pub time: Option<Time>,
+    pub complete: bool,
+    /// The rules that had data.
+    pub examined: Vec<String>,
+    pub signatures: BTreeMap<String, Occurrence>,
+    pub hosts: Vec<String>,
+}
+
+/// The findings of one signature in one run.
+#[derive(Serialize, Deserialize)]
+pub struct Occurrence {
+    pub rule: String,
+    /// These are the worst finding's.
+    pub severity: Severity,
+    pub state: State,
+    pub summary: String,
+    pub known_issue: Option<String>,
+    pub count: u64,
+    pub from: Option<Time>,
+    pub to: Option<Time>,
+}
+
+pub fn grep_signature(pattern: &regex::Regex) -> String {
+    format!("{GREP_RULE}/{pattern}")
+}
+
+impl Run {
+    pub fn load(input: &Input, settings: &Settings) -> Result<Run, Error> {
+        let inputs = std::slice::from_ref(input);
+        let parsed = settings.read_any(inputs)?;
+        if let Some((_, bytes)) = parsed.saved_reports.first() {
+            let report = saved(bytes).map_err(|reason| Error::input(input, reason))?;
+            let hosts = report.coverage.nodes.iter().filter_map(|node| node.node.clone()).collect();
+            return Ok(Run { report, matches: None, hosts });
+        }
+        let run = settings.examine(&parsed, inputs, |case| Run { report: case.report(&Filter::default()), matches: Some(matches(case, settings.grep.len())), hosts: case.host_names() });
+        let coverage = &run.report.coverage;
+        match coverage.warnings.first().filter(|_| !coverage.complete && coverage.rules.values().all(|status| *status == RuleCoverage::NoData)) {
+            Some(warning) => Err(Error::input(input, &warning.message)),
+            None => Ok(run),
+        }
+    }
+
+    pub fn summary(&self, patterns: &[regex::Regex]) -> Summary {
+        let (report, coverage) = (&self.report, &self.report.coverage);
+        let dated = |time: Time| coverage.year_known.then_some(time);
+        let time = report.cluster.gathered_at.or(coverage.span.and_then(|span| dated(span.to)));
+        let mut signatures: BTreeMap<String, Occurrence> = BTreeMap::new();
+        for finding in &report.findings {
+            let (from, to) = (dated(finding.from), dated(finding.to));
+            let seen = signatures.entry(finding.signature.clone()).or_insert_with(|| Occurrence {
+                rule: finding.rule.clone(),
+                severity: finding.severity,
+                state: finding.state,
+                summary: finding.summary.clone(),
+                known_issue: finding.known_issue.as_ref().map(|issue| issue.url.clone()),
+                count: 0,
+                from,
+                to,
+            });
+            (seen.count, seen.from, seen.to) = (seen.count + u64::from(finding.count), seen.from.min(from), seen.to.max(to));
+        }
+        let mut examined: Vec<String> = coverage.rules.iter().filter(|(_, status)| **status != RuleCoverage::NoData).map(|(rule, _)| rule.clone()).collect();
+        examined.extend(self.matches.as_ref().map(|_| GREP_RULE.to_owned()));
+        for (pattern, (count, first)) in patterns.iter().zip(self.matches.iter().flatten()).filter(|(_, (count, _))| *count > 0) {
+            let summary = first.as_ref().map(|line| format!("{}:{}: {}", line.path, line.line, line.text)).unwrap_or_default();
+            let occurrence = Occurrence { rule: GREP_RULE.to_owned(), severity: Severity::Warning, state: State::Unknown, summary, known_issue: None, count: *count, from: time, to: time };
+            signatures.insert(grep_signature(pattern), occurrence);
+        }
+        let mut hosts = self.hosts.clone();
+        hosts.sort();
+        hosts.dedup();
+        Summary { version: report.cluster.version.clone(), time, complete: coverage.complete, examined, signatures, hosts }
+    }
+}
+
+fn matches(case: &Case<'_>, patterns: usize) -> Vec<(u64, Option<Citation>)> {
+    let of_pattern = |pattern: usize| {
+        let pieces = || case.parsed.extras.grep_matches.iter().filter(move |(index, ..)| *index == pattern);
+        let first = pieces().map(|(.., line)| *line).min_by_key(|line| case.parsed.line_order(*line));
+        (pieces().map(|(_, count, _)| count).sum(), first.and_then(|line| case.resolve([line]).cite(None, line)))
+    };
+    (0..patterns).map(of_pattern).collect()
+}
+
+fn saved(bytes: &[u8]) -> Result<Report, String> {
+    #[derive(Deserialize)]
+    struct Envelope {
+        schema_version: u32,
+        #[serde(default)]
+        filters: serde_json::Value,
+    }
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    let invalid = |error: serde_json::Error| format!("is not a whole report of `mustread analyze`: {error}");
+    let envelope: Envelope = serde_json::from_slice(bytes).map_err(invalid)?;
+    if envelope.schema_version > SCHEMA_VERSION {
+        return Err(format!("is a report in format {}, and this mustread reads up to {SCHEMA_VERSION}; use a newer one", envelope.schema_version));
+    }
+    let report: Report = serde_json::from_slice(bytes).map_err(invalid)?;
+    // A later release may have filters that this one does not know.
+    if report.filters != Filters::default() || envelope.filters.as_object().is_some_and(|filters| !filters.is_empty()) {
+        return Err("is a filtered report, which would be miscounted; save it again without filters".to_owned());
+    }
+    Ok(report)
+}
