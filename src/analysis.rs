@@ -27,7 +27,13 @@ impl Settings {
     pub fn new(jobs: Option<usize>) -> Result<Settings, Error> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.unwrap_or(0)).build();
         let pool = Arc::new(pool.map_err(|error| Error::Usage(format!("cannot start threads: {error}")))?);
-        Ok(Settings { config: Config::default(), clock: ClockOptions::default(), reading: Reading::default(), grep: Vec::new(), pool })
+        Ok(Settings {
+            config: Config::default(),
+            clock: ClockOptions::default(),
+            reading: Reading::default(),
+            grep: Vec::new(),
+            pool,
+        })
     }
 
     /// Reads the inputs, which may be saved reports.
@@ -35,7 +41,12 @@ impl Settings {
         let custom = self.config.rules.iter().map(|rule| rule.pattern.clone()).collect();
         let patterns = Patterns { custom, grep: self.grep.clone() };
         let parser = Parser::new(&patterns);
-        input::read(inputs, &Reading { every_log: !self.grep.is_empty(), ..self.reading.clone() }, &self.pool, &parser)?;
+        input::read(
+            inputs,
+            &Reading { every_log: !self.grep.is_empty(), ..self.reading.clone() },
+            &self.pool,
+            &parser,
+        )?;
         let parsed = parser.finish();
         inputs.iter().enumerate().try_for_each(|(index, input)| require_content(&parsed, index, input))?;
         Ok(parsed)
@@ -44,13 +55,21 @@ impl Settings {
     pub fn read(&self, inputs: &[Input]) -> Result<Parsed, Error> {
         let parsed = self.read_any(inputs)?;
         match parsed.saved_reports.first() {
-            Some((input, _)) => Err(Error::input(&inputs[*input], "this is a saved report, which only `sweep` and `diff` read")),
+            Some((input, _)) => Err(Error::input(
+                &inputs[*input],
+                "this is a saved report, which only `sweep` and `diff` read",
+            )),
             None => Ok(parsed),
         }
     }
 
     /// Builds the timeline, judges it, and lends both to `finish`.
-    pub fn examine<T: Send>(&self, parsed: &Parsed, inputs: &[Input], finish: impl FnOnce(&Case<'_>) -> T + Send) -> T {
+    pub fn examine<T: Send>(
+        &self,
+        parsed: &Parsed,
+        inputs: &[Input],
+        finish: impl FnOnce(&Case<'_>) -> T + Send,
+    ) -> T {
         self.pool.install(|| {
             let cluster = Cluster::build(parsed, &self.clock);
             let judged = rules::judge(&cluster, &self.config);
@@ -63,28 +82,41 @@ impl Settings {
 /// An input that holds nothing known is an error, so that it never passes for a healthy one.
 fn require_content(parsed: &Parsed, index: usize, input: &Input) -> Result<(), Error> {
     let is_in = |stream| parsed.file(parsed.stream(stream).file).member.input == index;
-    let is_node_log = |activity: &crate::parse::Activity| activity.speaks_kubelet || parsed.stream(activity.stream).source <= Source::Kubelet;
+    let is_node_log = |activity: &crate::parse::Activity| {
+        activity.speaks_kubelet || parsed.stream(activity.stream).source <= Source::Kubelet
+    };
     let files = || parsed.files.iter().filter(|file| file.member.input == index);
     let problems = || parsed.problems.iter().filter(|problem| problem.input == index);
-    let has_content = files().any(|file| file.stats.objects > 0 || (file.stats.entries > 0 && file.member.role.is_rollout_log()))
+    let has_content = files()
+        .any(|file| file.stats.objects > 0 || (file.stats.entries > 0 && file.member.role.is_rollout_log()))
         || parsed.extras.activity.iter().any(|activity| is_node_log(activity) && is_in(activity.stream))
         || parsed.extras.conditions.iter().any(|condition| is_in(condition.stream))
-        || parsed.observations.iter().flatten().any(|seen| seen.kind.is_evidence_alone() && is_in(seen.stream))
+        || parsed
+            .observations
+            .iter()
+            .flatten()
+            .any(|seen| seen.kind.is_evidence_alone() && is_in(seen.stream))
         || parsed.saved_reports.iter().any(|(input, _)| *input == index)
         || problems().any(|problem| problem.incomplete);
     if has_content {
         return Ok(());
     }
-    let unread = |count: fn(&crate::parse::FileStats) -> u64| files().map(|file| count(&file.stats)).sum::<u64>();
+    let unread =
+        |count: fn(&crate::parse::FileStats) -> u64| files().map(|file| count(&file.stats)).sum::<u64>();
     let hint = if let Some(problem) = problems().next() {
-        let place = if problem.path == input.to_string() { String::new() } else { format!("{}: ", problem.path) };
+        let place =
+            if problem.path == input.to_string() { String::new() } else { format!("{}: ", problem.path) };
         format!(" ({place}{})", problem.message)
     } else if unread(|stats| stats.pasted_objects) > 0 {
-        "; it has pasted status or events, which are read only from a YAML or JSON file of their own".to_owned()
+        "; it has pasted status or events, which are read only from a YAML or JSON file of their own"
+            .to_owned()
     } else if unread(|stats| stats.damaged) > 0 {
         "; its kubelet lines have lost their times".to_owned()
     } else {
         String::new()
     };
-    Err(Error::input(input, format!("holds no kubelet or CRI-O log, and no Pod, Event, Node or operator object{hint}")))
+    Err(Error::input(
+        input,
+        format!("holds no kubelet or CRI-O log, and no Pod, Event, Node or operator object{hint}"),
+    ))
 }

@@ -38,8 +38,8 @@ pub use cli::main as cli_main;
 pub use error::Error;
 pub use grade::{Confidence, Severity, State};
 pub use report::model::{
-    Citation, ClusterInfo, ClusterState, Coverage, Evidence, Filters, Finding, JournalSpan, KnownIssue, NodeCoverage, Period, PodName,
-    Report, RuleCoverage, Suppressed, UnknownErrors, Warning,
+    Citation, ClusterInfo, ClusterState, Coverage, Evidence, Filters, Finding, JournalSpan, KnownIssue,
+    NodeCoverage, Period, PodName, Report, RuleCoverage, Suppressed, UnknownErrors, Warning,
 };
 pub use time::Time;
 

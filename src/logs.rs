@@ -69,30 +69,47 @@ struct Found {
 impl<'a> Search<'a> {
     pub fn new(case: &Case<'a>, filter: &'a Filter, grep: Option<&'a Regex>) -> Result<Search<'a>, Error> {
         let cluster = case.cluster;
-        let (mut words, mut names): (Vec<(String, Sign<'a>)>, HashMap<&str, Vec<&Pod<'_>>>) = Default::default();
-        for (_, pod) in cluster.each_pod().filter(|(id, pod)| filter.chooses_pods() && filter.names_pod(*id, pod)) {
+        let (mut words, mut names): (Vec<(String, Sign<'a>)>, HashMap<&str, Vec<&Pod<'_>>>) =
+            Default::default();
+        for (_, pod) in
+            cluster.each_pod().filter(|(id, pod)| filter.chooses_pods() && filter.names_pod(*id, pod))
+        {
             // A cgroup's name has the UID with underscores.
-            let uids = pod.uid.iter().chain(&pod.mirror_uids).flat_map(|uid| [(*uid).to_owned(), uid.replace('-', "_")]);
+            let uids = pod
+                .uid
+                .iter()
+                .chain(&pod.mirror_uids)
+                .flat_map(|uid| [(*uid).to_owned(), uid.replace('-', "_")]);
             let ids = pod.ids.iter().filter_map(|id| id.get(..ID_PREFIX)).map(str::to_owned);
             words.extend(uids.chain(ids).filter(|word| word.len() >= ID_PREFIX).map(|word| (word, Sign::Id)));
             names.entry(pod.name).or_default().push(pod);
         }
         words.extend(names.into_iter().map(|(name, lives)| (name.to_owned(), Sign::Name(lives))));
         let (words, signs): (Vec<_>, Vec<_>) = words.into_iter().unzip();
-        let finder = AhoCorasick::new(words).map_err(|error| Error::Usage(format!("too many pods are chosen: {error}")))?;
+        let finder = AhoCorasick::new(words)
+            .map_err(|error| Error::Usage(format!("too many pods are chosen: {error}")))?;
         let mut streams = HashMap::new();
         for (id, input, path, host) in cluster.calendar.streams() {
             let known: &mut StreamId = streams.entry((input, path, host)).or_insert(id);
             *known = if cluster.node_of(*known) < cluster.node_of(id) { id } else { *known };
         }
-        Ok(Search { cluster, filter, grep, signs: filter.chooses_pods().then_some((finder, signs)), streams, found: Mutex::default() })
+        Ok(Search {
+            cluster,
+            filter,
+            grep,
+            signs: filter.chooses_pods().then_some((finder, signs)),
+            streams,
+            found: Mutex::default(),
+        })
     }
 
     fn search(&self, member: &Arc<Member>, chunk: &Chunk<'_>) {
         let mut found = Vec::new();
         for line in Lines::of(chunk).iter() {
             let mut kept = None;
-            let mut consider = |entry: &Entry<'_>| kept = kept.take().or_else(|| self.keep(member, &line, entry, chunk.lines_before));
+            let mut consider = |entry: &Entry<'_>| {
+                kept = kept.take().or_else(|| self.keep(member, &line, entry, chunk.lines_before))
+            };
             match member.role {
                 Role::Journal | Role::ObjectsOrJournal => _ = line.entries(&mut consider),
                 _ => line.container_entry().iter().for_each(consider),
@@ -102,22 +119,34 @@ impl<'a> Search<'a> {
         self.found.lock().unwrap_or_else(PoisonError::into_inner).append(&mut found);
     }
 
-    fn keep(&self, member: &Arc<Member>, line: &Line<'_>, entry: &Entry<'_>, lines_before: u64) -> Option<Found> {
+    fn keep(
+        &self,
+        member: &Arc<Member>,
+        line: &Line<'_>,
+        entry: &Entry<'_>,
+        lines_before: u64,
+    ) -> Option<Found> {
         let is_journal = !member.role.is_rollout_log();
         // The lines of a multi-line value come with the line that opens it.
-        if (self.signs.is_none() && !is_journal) || (is_journal && entry.is_continuation() && line.continues_value(entry)) {
+        if (self.signs.is_none() && !is_journal)
+            || (is_journal && entry.is_continuation() && line.continues_value(entry))
+        {
             return None;
         }
         let stream = self.streams.get(&(member.input, member.path.as_str(), entry.prefix.host)).copied();
         let node = stream.and_then(|stream| self.cluster.node_of(stream));
-        let time = entry.stamp().zip(stream).map(|((stamp, _), stream)| self.cluster.calendar.settle(stream, stamp));
+        let time =
+            entry.stamp().zip(stream).map(|((stamp, _), stream)| self.cluster.calendar.settle(stream, stamp));
         let is_wanted = (self.filter.has_node(node) || !is_journal)
-            && time.map_or(self.filter.given.since.or(self.filter.given.until).is_none(), |time| self.filter.window().contains(time))
+            && time.map_or(self.filter.given.since.or(self.filter.given.until).is_none(), |time| {
+                self.filter.window().contains(time)
+            })
             && self.is_about(entry.body, time, member)
             && self.grep.is_none_or(|grep| grep.is_match(line.text) || grep.is_match(entry.body));
         is_wanted.then(|| {
             let lines = [(line.number, line.text)].into_iter().chain(line.value_lines(entry));
-            let lines = lines.map(|(number, text)| (lines_before + u64::from(number), text.to_owned())).collect();
+            let lines =
+                lines.map(|(number, text)| (lines_before + u64::from(number), text.to_owned())).collect();
             Found { time, node, body: entry.body.to_owned(), member: Arc::clone(member), lines }
         })
     }
@@ -126,7 +155,9 @@ impl<'a> Search<'a> {
         let Some((finder, signs)) = &self.signs else { return true };
         finder.find_overlapping_iter(body).any(|found| match &signs[found.pattern()] {
             Sign::Id => true,
-            Sign::Name(lives) => lives.iter().any(|pod| self.names(pod, body, found.range(), member) && self.is_life_at(pod, lives.len(), time)),
+            Sign::Name(lives) => lives.iter().any(|pod| {
+                self.names(pod, body, found.range(), member) && self.is_life_at(pod, lives.len(), time)
+            }),
         })
     }
 
@@ -137,21 +168,37 @@ impl<'a> Search<'a> {
             let goes_on = |next: char| next.is_ascii_alphanumeric() || next == '-';
             !before.ends_with(goes_on) && !after.strip_prefix('.').unwrap_or(after).starts_with(goes_on)
         };
-        let qualifier = before.strip_suffix('/').and_then(|before| before.rsplit(|character: char| !character.is_ascii_alphanumeric() && character != '-').next());
-        if !is_whole(before, after) || qualifier.is_some_and(|word| word != pod.namespace && !matches!(word, "pod" | "pods") && !pod.namespace.is_empty()) {
+        let qualifier = before.strip_suffix('/').and_then(|before| {
+            before.rsplit(|character: char| !character.is_ascii_alphanumeric() && character != '-').next()
+        });
+        if !is_whole(before, after)
+            || qualifier.is_some_and(|word| {
+                word != pod.namespace && !matches!(word, "pod" | "pods") && !pod.namespace.is_empty()
+            })
+        {
             return false;
         }
-        let has_namespace = body.match_indices(pod.namespace).any(|(at, word)| is_whole(&body[..at], &body[at + word.len()..]));
-        let is_operators = matches!(member.role, Role::OperatorLog(_, operand) if operand.namespace() == pod.namespace);
+        let has_namespace = body
+            .match_indices(pod.namespace)
+            .any(|(at, word)| is_whole(&body[..at], &body[at + word.len()..]));
+        let is_operators =
+            matches!(member.role, Role::OperatorLog(_, operand) if operand.namespace() == pod.namespace);
         let is_called_pod = ["podName=\"", "pod \"", "pod \\\""].iter().any(|key| before.ends_with(key));
-        let is_container = before.ends_with("ontainerName=\"") || before.ends_with("container=") || before.ends_with("for \\\"");
-        !is_container && (has_namespace || is_operators || (self.cluster.namespace_of(pod.name).is_some() && (is_called_pod || pod.name.len() >= 16)))
+        let is_container = before.ends_with("ontainerName=\"")
+            || before.ends_with("container=")
+            || before.ends_with("for \\\"");
+        !is_container
+            && (has_namespace
+                || is_operators
+                || (self.cluster.namespace_of(pod.name).is_some() && (is_called_pod || pod.name.len() >= 16)))
     }
 
     /// A name alone is this life's only while it lived, unless every life of the name was chosen.
     fn is_life_at(&self, pod: &Pod<'_>, chosen: usize, time: Option<Time>) -> bool {
         chosen >= self.cluster.lives(pod.namespace, pod.name).count()
-            || time.is_none_or(|time| Window::new(pod.first_seen(), pod.seen_until).widened(Duration::SECOND).contains(time))
+            || time.is_none_or(|time| {
+                Window::new(pod.first_seen(), pod.seen_until).widened(Duration::SECOND).contains(time)
+            })
     }
 
     pub fn finish(self, fold: bool) -> Logs {
@@ -160,18 +207,34 @@ impl<'a> Search<'a> {
         found.sort_by_cached_key(|found| (found.time, place(found), found.lines[0].0));
         // Overlapping files hold the same lines. Within one file, a line that comes twice is shown twice.
         let mut first_place = HashMap::new();
-        found.retain(|found| *first_place.entry((found.time, found.node, found.body.clone())).or_insert_with(|| place(found)) == place(found));
+        found.retain(|found| {
+            *first_place.entry((found.time, found.node, found.body.clone())).or_insert_with(|| place(found))
+                == place(found)
+        });
 
-        let (mut lines, mut by_wording, mut shown): (Vec<LogLine>, HashMap<_, usize>, _) = (Vec::new(), HashMap::new(), HashSet::new());
+        let (mut lines, mut by_wording, mut shown): (Vec<LogLine>, HashMap<_, usize>, _) =
+            (Vec::new(), HashMap::new(), HashSet::new());
         for found in found {
-            let index = if fold { *by_wording.entry((found.node, parse::without_numbers(&found.body))).or_insert(lines.len()) } else { lines.len() };
+            let index = if fold {
+                *by_wording.entry((found.node, parse::without_numbers(&found.body))).or_insert(lines.len())
+            } else {
+                lines.len()
+            };
             if let Some(first) = lines.get_mut(index) {
                 (first.count, first.last_time) = (first.count + 1, found.time);
                 continue;
             }
             let (input, path) = place(&found);
-            for (line, text) in found.lines.into_iter().filter(|(line, _)| shown.insert((input, Arc::as_ptr(&found.member), *line))) {
-                lines.push(LogLine { citation: Citation { time: found.time, input, path: path.clone(), line, text }, count: 1, last_time: None });
+            for (line, text) in found
+                .lines
+                .into_iter()
+                .filter(|(line, _)| shown.insert((input, Arc::as_ptr(&found.member), *line)))
+            {
+                lines.push(LogLine {
+                    citation: Citation { time: found.time, input, path: path.clone(), line, text },
+                    count: 1,
+                    last_time: None,
+                });
             }
         }
         Logs { schema_version: SCHEMA_VERSION, complete: self.cluster.coverage.complete, lines }
@@ -187,7 +250,15 @@ impl Sink for Search<'_> {
         match piece {
             Piece::Lines(chunk) => self.search(member, &chunk),
             // The first reading found log lines in it.
-            Piece::Whole(bytes) if member.role == Role::ObjectsOrJournal && self.cluster.nodes.iter().flat_map(|node| &node.journals).any(|journal| journal.path == member.path) => {
+            Piece::Whole(bytes)
+                if member.role == Role::ObjectsOrJournal
+                    && self
+                        .cluster
+                        .nodes
+                        .iter()
+                        .flat_map(|node| &node.journals)
+                        .any(|journal| journal.path == member.path) =>
+            {
                 self.search(member, &Chunk { bytes, own: 0..bytes.len(), lines_before: 0 });
             }
             _ => {}
@@ -202,8 +273,13 @@ impl Logs {
     pub fn text(&self, with_places: bool) -> String {
         let mut page = crate::report::text::Page::default();
         for LogLine { citation, count, last_time } in &self.lines {
-            let place = if with_places { format!("{}:{}: ", citation.path, citation.line) } else { String::new() };
-            let repeats = if *count > 1 { format!("  [×{count}, last at {}]", last_time.map(Time::clock).unwrap_or_default()) } else { String::new() };
+            let place =
+                if with_places { format!("{}:{}: ", citation.path, citation.line) } else { String::new() };
+            let repeats = if *count > 1 {
+                format!("  [×{count}, last at {}]", last_time.map(Time::clock).unwrap_or_default())
+            } else {
+                String::new()
+            };
             page.raw(&place, &citation.text, &repeats);
         }
         page.finish()

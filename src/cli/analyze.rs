@@ -30,13 +30,17 @@ pub fn run(args: &Analyze) -> Result<Exit, Error> {
         let filter = args.cluster.filter(case, &args.rule)?;
         let mut redaction = args.cluster.shared.redaction(|| case.host_names())?;
         let report = redaction.document(case.report(&filter))?;
-        let draws = args.artifact_dir.is_some() || matches!(args.format, ReportFormat::Html | ReportFormat::Intervals);
+        let draws = args.artifact_dir.is_some()
+            || matches!(args.format, ReportFormat::Html | ReportFormat::Intervals);
         let exploration = draws.then(|| redaction.document(case.exploration(&filter))).transpose()?;
         let documents = Documents { args, report, exploration, command: redaction.text(command(args)) };
 
         let out = &args.cluster.shared.output;
         match args.format {
-            ReportFormat::Text => out.coloured(&findings::render(&documents.report, Detail { all: args.all, lines: args.lines }))?,
+            ReportFormat::Text => out.coloured(&findings::render(
+                &documents.report,
+                Detail { all: args.all, lines: args.lines },
+            ))?,
             format => out.write(|out| documents.write(format, out))?,
         }
         args.artifact_dir.iter().try_for_each(|folder| documents.write_artifacts(folder))?;
@@ -46,15 +50,30 @@ pub fn run(args: &Analyze) -> Result<Exit, Error> {
             _ if !documents.report.coverage.complete => tell(prose::INCOMPLETE),
             _ => {}
         }
-        let reached = args.fail_on.is_some_and(|limit| documents.report.findings.iter().any(|finding| finding.severity >= limit));
+        let reached = args
+            .fail_on
+            .is_some_and(|limit| documents.report.findings.iter().any(|finding| finding.severity >= limit));
         Ok(Exit::new(reached, documents.report.coverage.complete))
     })
 }
 
 /// The command that gives this report again: the inputs, and the options that change what is found.
 fn command(args: &Analyze) -> String {
-    const KEPT: &[&str] = &["--pod", "-p", "--namespace", "-n", "--node", "--rule", "--since", "--until", "--config", "--year", "--tz"];
-    let mut words: Vec<String> = args.cluster.inputs.iter().map(|input| Input::from_argument(input).to_string()).collect();
+    const KEPT: &[&str] = &[
+        "--pod",
+        "-p",
+        "--namespace",
+        "-n",
+        "--node",
+        "--rule",
+        "--since",
+        "--until",
+        "--config",
+        "--year",
+        "--tz",
+    ];
+    let mut words: Vec<String> =
+        args.cluster.inputs.iter().map(|input| Input::from_argument(input).to_string()).collect();
     let mut given = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     while let Some(word) = given.next() {
         if KEPT.contains(&word.as_str()) {
@@ -75,7 +94,9 @@ impl Documents<'_> {
             (ReportFormat::Jira, _) => comment::render(report, Markup::Jira, args.all, &self.command),
             (ReportFormat::Junit, _) => junit::render(report, &args.junit_suite, args.junit_flakes),
             (ReportFormat::Html, Some(exploration)) => html::report_page(report, exploration)?,
-            (ReportFormat::Intervals, Some(exploration)) => return output::json(out, &intervals::build(report, &exploration.timeline)),
+            (ReportFormat::Intervals, Some(exploration)) => {
+                return output::json(out, &intervals::build(report, &exploration.timeline));
+            }
             (ReportFormat::Jsonl, _) => {
                 let summary = Run { report: report.clone(), matches: None, hosts: Vec::new() }.summary(&[]);
                 return output::json_lines(out, &sweep::rows(&report.inputs.join(" "), &Ok(summary)));
@@ -87,7 +108,8 @@ impl Documents<'_> {
 
     /// Prow and Sippy load files by these names.
     fn write_artifacts(&self, folder: &Path) -> Result<(), Error> {
-        std::fs::create_dir_all(folder).map_err(|error| Error::Usage(format!("cannot make {}: {error}", folder.display())))?;
+        std::fs::create_dir_all(folder)
+            .map_err(|error| Error::Usage(format!("cannot make {}: {error}", folder.display())))?;
         let files = [
             ("junit_mustread.xml", ReportFormat::Junit),
             ("mustread-summary.html", ReportFormat::Html),
@@ -95,6 +117,8 @@ impl Documents<'_> {
             ("mustread.json", ReportFormat::Json),
             ("mustread.md", ReportFormat::Markdown),
         ];
-        files.iter().try_for_each(|(name, format)| output::write_file(&folder.join(name), |out| self.write(*format, out)))
+        files.iter().try_for_each(|(name, format)| {
+            output::write_file(&folder.join(name), |out| self.write(*format, out))
+        })
     }
 }

@@ -23,11 +23,21 @@ pub fn sweep(args: &Sweep) -> Result<Exit, Error> {
         let mut each = |run: String, outcome: Outcome| -> Result<(), Stop> {
             let outcome = redacted(args, outcome)?;
             // Once the reader has gone there is no use in going on.
-            rows.iter_mut().try_for_each(|out| output::json_lines(*out, &sweep::rows(&run, &outcome))).map_err(Stop::Output)?;
+            rows.iter_mut()
+                .try_for_each(|out| output::json_lines(*out, &sweep::rows(&run, &outcome)))
+                .map_err(Stop::Output)?;
             tally.add(run, outcome);
             Ok(())
         };
-        progress::while_sweeping(runs.len(), &done, || sweep::each_run(&runs, &settings, args.cache.as_deref(), &|| _ = done.fetch_add(1, Relaxed), &mut each))
+        progress::while_sweeping(runs.len(), &done, || {
+            sweep::each_run(
+                &runs,
+                &settings,
+                args.cache.as_deref(),
+                &|| _ = done.fetch_add(1, Relaxed),
+                &mut each,
+            )
+        })
     };
     if args.format == SweepFormat::Jsonl {
         out.write(|out| count(Some(out)).map_err(Stop::into_io))?;
@@ -36,7 +46,11 @@ pub fn sweep(args: &Sweep) -> Result<Exit, Error> {
     }
     let total = tally.finish();
     if let (0, Some(first)) = (total.runs, total.unreadable.first()) {
-        let others = if total.unreadable.len() > 1 { format!("; none of the {} runs could be read", total.unreadable.len()) } else { String::new() };
+        let others = if total.unreadable.len() > 1 {
+            format!("; none of the {} runs could be read", total.unreadable.len())
+        } else {
+            String::new()
+        };
         return Err(Error::input(&first.run, format!("{}{others}", first.reason)));
     }
     match args.format {
@@ -72,7 +86,9 @@ impl Stop {
 
 /// Each run has its own hosts, and so its own stand-ins. Its name stays, as it is how the run is found again.
 fn redacted(args: &Sweep, outcome: Outcome) -> Result<Outcome, Error> {
-    let mut redaction = args.shared.redaction(|| outcome.as_ref().map(|summary| summary.hosts.clone()).unwrap_or_default())?;
+    let mut redaction = args
+        .shared
+        .redaction(|| outcome.as_ref().map(|summary| summary.hosts.clone()).unwrap_or_default())?;
     Ok(match outcome {
         Ok(summary) => Ok(redaction.document(summary)?),
         Err(reason) => Err(redaction.text(reason)),
@@ -83,10 +99,24 @@ fn runs(args: &Sweep) -> Result<Vec<Input>, Error> {
     let mut names = args.runs.clone();
     if let Some(list) = &args.from_file {
         let mut text = String::new();
-        let mut read = |source: &mut dyn Read| encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(source).read_to_string(&mut text);
-        let result = if list == Path::new("-") { read(&mut std::io::stdin()) } else { std::fs::File::open(list).and_then(|mut file| read(&mut file)) };
+        let mut read = |source: &mut dyn Read| {
+            encoding_rs_io::DecodeReaderBytesBuilder::new()
+                .strip_bom(true)
+                .build(source)
+                .read_to_string(&mut text)
+        };
+        let result = if list == Path::new("-") {
+            read(&mut std::io::stdin())
+        } else {
+            std::fs::File::open(list).and_then(|mut file| read(&mut file))
+        };
         result.map_err(|error| Error::input(list.display(), error))?;
-        names.extend(text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')).map(PathBuf::from));
+        names.extend(
+            text.lines()
+                .map(str::trim)
+                .filter(|line| !line.is_empty() && !line.starts_with('#'))
+                .map(PathBuf::from),
+        );
         if names.is_empty() {
             return Err(Error::input(list.display(), "lists no run"));
         }
@@ -106,7 +136,9 @@ pub fn diff(args: &Diff) -> Result<Exit, Error> {
     let [good_name, bad_name] = inputs.map(|input| redaction.text(input.to_string()));
     let changes = diff::diff((good_name, &good), (bad_name, &bad));
     match args.format {
-        ProseFormat::Text => out.coloured(&render::diff_text(&changes, Detail { all: args.all, lines: false }))?,
+        ProseFormat::Text => {
+            out.coloured(&render::diff_text(&changes, Detail { all: args.all, lines: false }))?
+        }
         ProseFormat::Markdown => out.plain(&render::diff_markdown(&changes, args.all))?,
         ProseFormat::Json => out.json(&changes)?,
     }
@@ -114,6 +146,8 @@ pub fn diff(args: &Diff) -> Result<Exit, Error> {
     if !complete {
         tell(prose::INCOMPLETE);
     }
-    let reached = args.fail_on.is_some_and(|limit| changes.new.iter().chain(&changes.worse).any(|change| change.severity >= limit));
+    let reached = args
+        .fail_on
+        .is_some_and(|limit| changes.new.iter().chain(&changes.worse).any(|change| change.severity >= limit));
     Ok(Exit::new(reached, complete))
 }

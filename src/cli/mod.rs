@@ -68,12 +68,17 @@ fn fail(error: &Error) -> u8 {
     // A mistyped command is taken for an input.
     let command = Cli::command();
     let meant = match error {
-        Error::Input { input, .. } if !input.contains(['.', '/']) && !std::path::Path::new(input).exists() => {
+        Error::Input { input, .. }
+            if !input.contains(['.', '/']) && !std::path::Path::new(input).exists() =>
+        {
             words::nearest(input, command.get_subcommands().map(clap::Command::get_name), 1).pop()
         }
         _ => None,
     };
-    tell(&format!("{error}{}", meant.map(|name| format!("; did you mean `mustread {name}`, before any option?")).unwrap_or_default()));
+    tell(&format!(
+        "{error}{}",
+        meant.map(|name| format!("; did you mean `mustread {name}`, before any option?")).unwrap_or_default()
+    ));
     FAILED
 }
 
@@ -85,7 +90,12 @@ fn tell(message: &str) {
 impl Shared {
     fn settings(&self) -> Result<Settings, Error> {
         let mut settings = Settings::new(self.jobs.map(usize::from))?;
-        settings.config = self.config.as_deref().map(|path| Config::load(path, &rules::ids())).transpose()?.unwrap_or_default();
+        settings.config = self
+            .config
+            .as_deref()
+            .map(|path| Config::load(path, &rules::ids()))
+            .transpose()?
+            .unwrap_or_default();
         settings.clock = ClockOptions { year: self.year, zone: self.tz };
         settings.reading.storage_url.clone_from(&self.storage_url);
         Ok(settings)
@@ -100,7 +110,10 @@ impl Shared {
 struct Redaction(Option<Redactor>);
 
 impl Redaction {
-    fn document<T: serde::Serialize + serde::de::DeserializeOwned>(&mut self, document: T) -> Result<T, Error> {
+    fn document<T: serde::Serialize + serde::de::DeserializeOwned>(
+        &mut self,
+        document: T,
+    ) -> Result<T, Error> {
         match &mut self.0 {
             Some(redactor) => redactor.document(&document),
             None => Ok(document),
@@ -124,7 +137,8 @@ impl OneCluster {
 
     fn filter(&self, case: &Case<'_>, rules: &[String]) -> Result<Filter, Error> {
         let (pods, namespaces, nodes) = (self.pod.clone(), self.namespace.clone(), self.node.clone());
-        Selection { pods, namespaces, nodes, rules: rules.to_vec(), since: self.since, until: self.until }.resolve(case)
+        Selection { pods, namespaces, nodes, rules: rules.to_vec(), since: self.since, until: self.until }
+            .resolve(case)
     }
 
     /// Reads and judges the inputs, and lends the result to `finish`.
@@ -142,9 +156,15 @@ impl OneCluster {
 fn tell_gaps(case: &Case<'_>, redaction: &mut Redaction) {
     const TOLD: usize = 10;
     let warnings = case.warnings();
-    warnings.iter().take(TOLD).for_each(|warning| tell(&redaction.text(crate::report::prose::warning(warning))));
+    warnings
+        .iter()
+        .take(TOLD)
+        .for_each(|warning| tell(&redaction.text(crate::report::prose::warning(warning))));
     if warnings.len() > TOLD {
-        tell(&format!("and {}; `mustread analyze --all` lists them", words::count(warnings.len() - TOLD, "more note")));
+        tell(&format!(
+            "and {}; `mustread analyze --all` lists them",
+            words::count(warnings.len() - TOLD, "more note")
+        ));
     }
     if !case.cluster.coverage.complete {
         tell(crate::report::prose::INCOMPLETE);

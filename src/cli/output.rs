@@ -18,8 +18,12 @@ impl Output {
 
     pub fn refuse_inputs(&self, inputs: &[PathBuf]) -> Result<(), Error> {
         let target = self.file().and_then(|path| path.canonicalize().ok()).filter(|path| path.is_file());
-        match target.filter(|target| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == *target))) {
-            Some(target) => Err(Error::Usage(format!("{} is an input, and -o would replace it", target.display()))),
+        match target.filter(|target| {
+            inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == *target))
+        }) {
+            Some(target) => {
+                Err(Error::Usage(format!("{} is an input, and -o would replace it", target.display())))
+            }
             None => Ok(()),
         }
     }
@@ -29,7 +33,9 @@ impl Output {
             let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
             return match produce(&mut out).and_then(|()| out.flush()) {
                 // Whoever closed the pipe has read all they want.
-                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Usage(format!("cannot write the output: {error}"))),
+                Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                    Err(Error::Usage(format!("cannot write the output: {error}")))
+                }
                 _ => Ok(()),
             };
         };
@@ -42,13 +48,18 @@ impl Output {
 
     /// Text that carries colour codes.
     pub fn coloured(&self, text: &str) -> Result<(), Error> {
-        let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let is_declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         let in_colour = match self.color {
             ColorChoice::Always => true,
             ColorChoice::Never => false,
             ColorChoice::Auto => self.file().is_none() && io::stdout().is_terminal() && !is_declined,
         };
-        if in_colour { self.plain(text) } else { self.write(|out| write!(out, "{}", anstream::adapter::strip_str(text))) }
+        if in_colour {
+            self.plain(text)
+        } else {
+            self.write(|out| write!(out, "{}", anstream::adapter::strip_str(text)))
+        }
     }
 
     pub fn json(&self, document: &impl serde::Serialize) -> Result<(), Error> {
@@ -78,13 +89,17 @@ pub fn write_file(path: &Path, produce: impl FnOnce(Writer<'_>) -> io::Result<()
         File::create(path).and_then(|file| fill(&file))
     } else {
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder =
+            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         // Made with `File`, it gets the permissions that the user's umask gives.
-        tempfile::Builder::new().prefix(".mustread").make_in(folder, |path| File::create_new(path)).and_then(|draft| {
-            existing.map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
-            fill(draft.as_file())?;
-            draft.persist(&target).map(drop).map_err(|error| error.error)
-        })
+        tempfile::Builder::new().prefix(".mustread").make_in(folder, |path| File::create_new(path)).and_then(
+            |draft| {
+                existing
+                    .map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
+                fill(draft.as_file())?;
+                draft.persist(&target).map(drop).map_err(|error| error.error)
+            },
+        )
     };
     result.map_err(|error| Error::Usage(format!("cannot write {}: {error}", path.display())))
 }

@@ -32,7 +32,9 @@ fn show<T>(template: &str, total: u64, position: &AtomicU64, work: impl FnOnce()
         scope.spawn(move || {
             let goes_on = |wait: Duration| finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
             if goes_on(PATIENCE) {
-                let bar = ProgressBar::new(total).with_style(ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()));
+                let bar = ProgressBar::new(total).with_style(
+                    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+                );
                 loop {
                     bar.set_position(position.load(Relaxed));
                     bar.tick();

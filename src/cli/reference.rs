@@ -19,7 +19,12 @@ pub fn explain(id: &str, args: &args::Catalogue) -> Result<Exit, Error> {
     show(args, &entry, entry.text(), entry.markdown())
 }
 
-fn show(args: &args::Catalogue, document: &impl serde::Serialize, text: String, markdown: String) -> Result<Exit, Error> {
+fn show(
+    args: &args::Catalogue,
+    document: &impl serde::Serialize,
+    text: String,
+    markdown: String,
+) -> Result<Exit, Error> {
     match args.format {
         ProseFormat::Text => args.output.coloured(&text),
         ProseFormat::Markdown => args.output.plain(&markdown),
@@ -53,7 +58,9 @@ pub fn man() -> Result<Exit, Error> {
     let page = |out: super::output::Writer<'_>| {
         let command = Cli::command();
         clap_mangen::Man::new(command.clone()).render(out)?;
-        for subcommand in command.get_subcommands().filter(|subcommand| subcommand.get_name() != "analyze" && subcommand.get_arguments().next().is_some()) {
+        for subcommand in command.get_subcommands().filter(|subcommand| {
+            subcommand.get_name() != "analyze" && subcommand.get_arguments().next().is_some()
+        }) {
             let mut options = Vec::new();
             clap_mangen::Man::new(subcommand.clone()).render_options_section(&mut options)?;
             let options = String::from_utf8_lossy(&options).replace("\n.SH ", "\n.SS ");

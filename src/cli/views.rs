@@ -12,7 +12,12 @@ use crate::report::{Case, Filter, text};
 use crate::timeline::Cluster;
 
 impl View {
-    fn show<T: Serialize + DeserializeOwned>(&self, case: &Case<'_>, document: T, as_text: impl FnOnce(&T) -> String) -> Result<Exit, Error> {
+    fn show<T: Serialize + DeserializeOwned>(
+        &self,
+        case: &Case<'_>,
+        document: T,
+        as_text: impl FnOnce(&T) -> String,
+    ) -> Result<Exit, Error> {
         let mut redaction = self.cluster.shared.redaction(|| case.host_names())?;
         let (document, out) = (redaction.document(document)?, &self.cluster.shared.output);
         match self.format {
@@ -23,7 +28,11 @@ impl View {
         Ok(Exit::new(false, case.cluster.coverage.complete))
     }
 
-    fn run<T: Serialize + DeserializeOwned>(&self, build: impl FnOnce(&Case<'_>, &Filter) -> T + Send, as_text: fn(&T) -> String) -> Result<Exit, Error> {
+    fn run<T: Serialize + DeserializeOwned>(
+        &self,
+        build: impl FnOnce(&Case<'_>, &Filter) -> T + Send,
+        as_text: fn(&T) -> String,
+    ) -> Result<Exit, Error> {
         self.cluster.examine(|case| self.show(case, build(case, &self.cluster.filter(case, &[])?), as_text))
     }
 }
@@ -39,7 +48,8 @@ pub fn revisions(args: &View) -> Result<Exit, Error> {
 pub fn pods(args: &Pods) -> Result<Exit, Error> {
     let build = |case: &Case<'_>, filter: &Filter| {
         let mut list = case.pod_list(filter);
-        let slowest_first = |a: Option<f64>, b: Option<f64>| b.unwrap_or(f64::MIN).total_cmp(&a.unwrap_or(f64::MIN));
+        let slowest_first =
+            |a: Option<f64>, b: Option<f64>| b.unwrap_or(f64::MIN).total_cmp(&a.unwrap_or(f64::MIN));
         match args.sort {
             PodOrder::Name => {}
             PodOrder::Seen => list.pods.sort_by_key(|pod| pod.first_seen),
@@ -54,20 +64,39 @@ pub fn pods(args: &Pods) -> Result<Exit, Error> {
 /// Reads twice: once to learn each pod's ids, and once for the lines.
 pub fn logs(args: &Logs) -> Result<Exit, Error> {
     let given = &args.view.cluster;
-    if given.pod.is_empty() && given.node.is_empty() && given.namespace.is_empty() && given.since.or(given.until).is_none() && args.grep.is_none() {
-        return Err(Error::Usage("say which lines: --pod, --namespace, --node, --since, --until or --grep".to_owned()));
+    if given.pod.is_empty()
+        && given.node.is_empty()
+        && given.namespace.is_empty()
+        && given.since.or(given.until).is_none()
+        && args.grep.is_none()
+    {
+        return Err(Error::Usage(
+            "say which lines: --pod, --namespace, --node, --since, --until or --grep".to_owned(),
+        ));
     }
     let settings = given.shared.settings()?;
-    let inputs: Vec<Input> = given.inputs()?.into_iter().map(|input| input.rereadable(&settings.reading)).collect::<Result<_, _>>()?;
+    let inputs: Vec<Input> = given
+        .inputs()?
+        .into_iter()
+        .map(|input| input.rereadable(&settings.reading))
+        .collect::<Result<_, _>>()?;
     let parsed = progress::while_reading(&inputs, &settings.reading.progress, || settings.read(&inputs))?;
     // The second reading waits on the pool, so it cannot run inside `Settings::examine`.
     let cluster = settings.pool.install(|| Cluster::build(&parsed, &settings.clock));
     let judged = settings.pool.install(|| crate::rules::judge(&cluster, &settings.config));
-    let case = Case { parsed: &parsed, cluster: &cluster, judged: &judged, config: &settings.config, inputs: Vec::new() };
+    let case = Case {
+        parsed: &parsed,
+        cluster: &cluster,
+        judged: &judged,
+        config: &settings.config,
+        inputs: Vec::new(),
+    };
     let filter = given.filter(&case, &[])?;
     let search = Search::new(&case, &filter, args.grep.as_ref())?;
     settings.reading.progress.store(0, std::sync::atomic::Ordering::Relaxed);
-    progress::while_reading(&inputs, &settings.reading.progress, || input::read(&inputs, &settings.reading, &settings.pool, &search))?;
+    progress::while_reading(&inputs, &settings.reading.progress, || {
+        input::read(&inputs, &settings.reading, &settings.pool, &search)
+    })?;
     let logs = search.finish(args.fold);
     if logs.lines.is_empty() {
         tell("no line of a journal or of an operator's log matches");

@@ -18,14 +18,24 @@ pub struct Cache {
 impl Cache {
     pub fn open(folder: &Path, settings: &Settings) -> Result<Cache, Error> {
         let writable = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
-        writable.map_err(|error| Error::Usage(format!("cannot use {} as a cache: {error}", folder.display())))?;
+        writable
+            .map_err(|error| Error::Usage(format!("cannot use {} as a cache: {error}", folder.display())))?;
         let patterns: Vec<&str> = settings.grep.iter().map(regex::Regex::as_str).collect();
-        let parts = [env!("CARGO_PKG_VERSION"), &settings.config.text, &format!("{:?}{patterns:?}", settings.clock), &settings.reading.storage_url];
+        let parts = [
+            env!("CARGO_PKG_VERSION"),
+            &settings.config.text,
+            &format!("{:?}{patterns:?}", settings.clock),
+            &settings.reading.storage_url,
+        ];
         Ok(Cache { folder: folder.to_owned(), settings: digest(&parts, 16) })
     }
 
     /// The cached summary, or else the one that `make` gives, which is then kept.
-    pub fn get_or(&self, input: &Input, make: impl FnOnce() -> Result<Summary, Error>) -> Result<Summary, Error> {
+    pub fn get_or(
+        &self,
+        input: &Input,
+        make: impl FnOnce() -> Result<Summary, Error>,
+    ) -> Result<Summary, Error> {
         let Some(identity) = identity(input) else { return make() };
         let path = self.folder.join(digest(&[&self.settings, &identity], 16) + ".json");
         if let Some(summary) = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
@@ -55,7 +65,14 @@ fn identity(input: &Input) -> Option<String> {
             files.try_fold(String::new(), |identity, file| {
                 let file = file.ok()?;
                 let metadata = file.metadata().ok()?;
-                Some(digest(&[&identity, &file.path().to_string_lossy(), &format!("{} {:?}", metadata.len(), metadata.modified().ok()?)], 16))
+                Some(digest(
+                    &[
+                        &identity,
+                        &file.path().to_string_lossy(),
+                        &format!("{} {:?}", metadata.len(), metadata.modified().ok()?),
+                    ],
+                    16,
+                ))
             })
         }
         _ => None,

@@ -55,24 +55,47 @@ fn by_signature(report: &Report) -> Vec<Vec<&Finding>> {
 
 pub fn diff((good_name, good): (String, &Report), (bad_name, bad): (String, &Report)) -> Diff {
     let (in_good, in_bad) = (by_signature(good), by_signature(bad));
-    let worst = |groups: &[Vec<&Finding>]| groups.iter().map(|group| (group[0].signature.clone(), group[0].severity)).collect::<BTreeMap<_, _>>();
+    let worst = |groups: &[Vec<&Finding>]| {
+        groups.iter().map(|group| (group[0].signature.clone(), group[0].severity)).collect::<BTreeMap<_, _>>()
+    };
     let (good_worst, bad_worst) = (worst(&in_good), worst(&in_bad));
     let change = |group: &[&Finding], other: &Report, in_full: bool| Change {
         signature: group[0].signature.clone(),
         rule: group[0].rule.clone(),
         severity: group[0].severity,
         summary: group[0].summary.clone(),
-        other_examined: other.coverage.rules.get(&group[0].rule).is_some_and(|status| *status != RuleCoverage::NoData),
+        other_examined: other
+            .coverage
+            .rules
+            .get(&group[0].rule)
+            .is_some_and(|status| *status != RuleCoverage::NoData),
         findings: group.iter().filter(|_| in_full).map(|finding| (*finding).clone()).collect(),
     };
-    let side = |run: String, report: &Report| Side { run, cluster: report.cluster.clone(), complete: report.coverage.complete, year_known: report.coverage.year_known };
+    let side = |run: String, report: &Report| Side {
+        run,
+        cluster: report.cluster.clone(),
+        complete: report.coverage.complete,
+        year_known: report.coverage.year_known,
+    };
     let before = |group: &[&Finding]| good_worst.get(&group[0].signature).copied();
     Diff {
         schema_version: SCHEMA_VERSION,
         good: side(good_name, good),
         bad: side(bad_name, bad),
-        new: in_bad.iter().filter(|group| before(group).is_none()).map(|group| change(group, good, true)).collect(),
-        worse: in_bad.iter().filter(|group| before(group).is_some_and(|before| before < group[0].severity)).map(|group| change(group, good, true)).collect(),
-        gone: in_good.iter().filter(|group| !bad_worst.contains_key(&group[0].signature)).map(|group| change(group, bad, false)).collect(),
+        new: in_bad
+            .iter()
+            .filter(|group| before(group).is_none())
+            .map(|group| change(group, good, true))
+            .collect(),
+        worse: in_bad
+            .iter()
+            .filter(|group| before(group).is_some_and(|before| before < group[0].severity))
+            .map(|group| change(group, good, true))
+            .collect(),
+        gone: in_good
+            .iter()
+            .filter(|group| !bad_worst.contains_key(&group[0].signature))
+            .map(|group| change(group, bad, false))
+            .collect(),
     }
 }

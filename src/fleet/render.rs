@@ -18,20 +18,45 @@ const LISTED_UNREADABLE: usize = 20;
 
 fn sweep_headline(sweep: &Sweep) -> String {
     let hours = sweep.runs_by_hour.keys().next().zip(sweep.runs_by_hour.keys().next_back());
-    let span = hours.map(|(first, last)| format!(", gathered {} to {} UTC", first.format("%F %Hh"), last.format("%F %Hh")));
-    let damaged = [(sweep.incomplete, "incomplete"), (sweep.unreadable.len() as u64, "more unreadable")].into_iter().filter(|(number, _)| *number > 0);
-    format!("{} read{}{}.", count(sweep.runs, "run"), span.unwrap_or_default(), damaged.map(|(number, what)| format!("; {number} {what}")).collect::<String>())
+    let span = hours.map(|(first, last)| {
+        format!(", gathered {} to {} UTC", first.format("%F %Hh"), last.format("%F %Hh"))
+    });
+    let damaged = [(sweep.incomplete, "incomplete"), (sweep.unreadable.len() as u64, "more unreadable")]
+        .into_iter()
+        .filter(|(number, _)| *number > 0);
+    format!(
+        "{} read{}{}.",
+        count(sweep.runs, "run"),
+        span.unwrap_or_default(),
+        damaged.map(|(number, what)| format!("; {number} {what}")).collect::<String>()
+    )
 }
 
 fn rate(total: &Signature) -> String {
-    let share = if total.runs_examined > 0 { format!(" ({:.1}%)", 100.0 * total.runs as f64 / total.runs_examined as f64) } else { String::new() };
-    let routine = if total.runs_as_problem > 0 && total.runs_as_problem < total.runs { format!(", as a problem in {}", total.runs_as_problem) } else { String::new() };
+    let share = if total.runs_examined > 0 {
+        format!(" ({:.1}%)", 100.0 * total.runs as f64 / total.runs_examined as f64)
+    } else {
+        String::new()
+    };
+    let routine = if total.runs_as_problem > 0 && total.runs_as_problem < total.runs {
+        format!(", as a problem in {}", total.runs_as_problem)
+    } else {
+        String::new()
+    };
     format!("{} of {}{share}{routine}", total.runs, count(total.runs_examined, "run"))
 }
 
 fn seen(total: &Signature) -> String {
-    let when = total.first_seen.zip(total.last_seen).map(|(first, last)| format!("Seen {} to {}.", first.format("%F %R"), last.format("%F %R")));
-    let versions = (!total.versions.is_empty()).then(|| format!("Versions: {}.", list(total.versions.iter().map(|(version, runs)| format!("{version} ({runs})")), 3)));
+    let when = total
+        .first_seen
+        .zip(total.last_seen)
+        .map(|(first, last)| format!("Seen {} to {}.", first.format("%F %R"), last.format("%F %R")));
+    let versions = (!total.versions.is_empty()).then(|| {
+        format!(
+            "Versions: {}.",
+            list(total.versions.iter().map(|(version, runs)| format!("{version} ({runs})")), 3)
+        )
+    });
     let issue = total.known_issue.as_ref().map(|url| format!("Known issue: {url}"));
     [when, versions, issue].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
@@ -43,7 +68,9 @@ fn chart(sweep: &Sweep, by_hour: &BTreeMap<Time, u64>) -> Option<String> {
     let step = ((last - first).0 / hour / CHART_CELLS + 1) * hour;
     let cells = |counts: &BTreeMap<Time, u64>| {
         let mut cells = vec![0; ((last - first).0 / step + 1) as usize];
-        counts.iter().for_each(|(time, runs)| cells.get_mut(((*time - first).0 / step) as usize).into_iter().for_each(|cell| *cell += runs));
+        counts.iter().for_each(|(time, runs)| {
+            cells.get_mut(((*time - first).0 / step) as usize).into_iter().for_each(|cell| *cell += runs)
+        });
         cells
     };
     let (own, all) = (cells(by_hour), cells(&sweep.runs_by_hour));
@@ -53,12 +80,23 @@ fn chart(sweep: &Sweep, by_hour: &BTreeMap<Time, u64>) -> Option<String> {
         (0, _) => '·',
         _ => ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][((own * 8).div_ceil(most) - 1) as usize],
     };
-    Some(format!("{} |{}| {}, at most {most} in {} h", first.format("%m-%d %Hh"), own.iter().zip(&all).map(bar).collect::<String>(), last.format("%m-%d %Hh"), step / hour))
+    Some(format!(
+        "{} |{}| {}, at most {most} in {} h",
+        first.format("%m-%d %Hh"),
+        own.iter().zip(&all).map(bar).collect::<String>(),
+        last.format("%m-%d %Hh"),
+        step / hour
+    ))
 }
 
 fn shown(sweep: &Sweep, all: bool) -> (Vec<&Signature>, String) {
-    let (shown, hidden): (Vec<_>, Vec<_>) = sweep.signatures.iter().partition(|total| all || total.severity > Severity::Info);
-    let rest = if hidden.is_empty() { String::new() } else { format!(" {} hidden; --all shows them.", count(hidden.len(), "routine signature")) };
+    let (shown, hidden): (Vec<_>, Vec<_>) =
+        sweep.signatures.iter().partition(|total| all || total.severity > Severity::Info);
+    let rest = if hidden.is_empty() {
+        String::new()
+    } else {
+        format!(" {} hidden; --all shows them.", count(hidden.len(), "routine signature"))
+    };
     let footer = format!("{}.{rest}", count(shown.len(), "signature"));
     (shown, footer)
 }
@@ -66,13 +104,17 @@ fn shown(sweep: &Sweep, all: bool) -> (Vec<&Signature>, String) {
 pub fn sweep_text(sweep: &Sweep, all: bool) -> String {
     let mut page = Page::default();
     page.heading(&sweep_headline(sweep));
-    sweep.unreadable.iter().for_each(|run| page.labelled(0, "unreadable: ", style_of(Severity::Warning), &format!("{}: {}", run.run, run.reason)));
+    sweep.unreadable.iter().for_each(|run| {
+        page.labelled(0, "unreadable: ", style_of(Severity::Warning), &format!("{}: {}", run.run, run.reason))
+    });
     let (shown, footer) = shown(sweep, all);
     for total in shown {
         page.blank();
         page.labelled(0, &format!("{}: ", total.severity), style_of(total.severity), &total.signature);
         page.labelled(2, &rate(total), BOLD, &format!(". {}", seen(total)));
-        chart(sweep, &total.by_hour).into_iter().for_each(|chart| page.cells(&[(Style::new(), "  "), (Style::new(), &chart)]));
+        chart(sweep, &total.by_hour)
+            .into_iter()
+            .for_each(|chart| page.cells(&[(Style::new(), "  "), (Style::new(), &chart)]));
         page.paragraph(2, &crate::report::text::shorten(&total.summary, 290));
         total.examples.iter().for_each(|run| page.styled(2, DIM, run));
     }
@@ -83,32 +125,65 @@ pub fn sweep_text(sweep: &Sweep, all: bool) -> String {
 
 pub fn sweep_markdown(sweep: &Sweep, all: bool) -> String {
     let markup = Markup::Markdown;
-    let unreadable: Vec<String> = sweep.unreadable.iter().take(LISTED_UNREADABLE).map(|run| format!("unreadable: {}: {}", run.run, crate::report::text::shorten(&run.reason, 200))).collect();
-    let head = markup.heading(2, "mustread sweep") + &markup.paragraph(&sweep_headline(sweep)) + &markup.block(&unreadable);
+    let unreadable: Vec<String> = sweep
+        .unreadable
+        .iter()
+        .take(LISTED_UNREADABLE)
+        .map(|run| format!("unreadable: {}: {}", run.run, crate::report::text::shorten(&run.reason, 200)))
+        .collect();
+    let head = markup.heading(2, "mustread sweep")
+        + &markup.paragraph(&sweep_headline(sweep))
+        + &markup.block(&unreadable);
     let (shown, footer) = shown(sweep, all);
     let section = |total: &&Signature| {
-        let lines: Vec<String> = chart(sweep, &total.by_hour).into_iter().chain([total.summary.clone()]).chain(total.examples.iter().cloned()).filter(|line| !line.is_empty()).collect();
-        markup.heading(3, &format!("{}: {}", total.severity, total.signature)) + &markup.paragraph(format!("{}. {}", rate(total), seen(total)).trim()) + &markup.block(&lines)
+        let lines: Vec<String> = chart(sweep, &total.by_hour)
+            .into_iter()
+            .chain([total.summary.clone()])
+            .chain(total.examples.iter().cloned())
+            .filter(|line| !line.is_empty())
+            .collect();
+        markup.heading(3, &format!("{}: {}", total.severity, total.signature))
+            + &markup.paragraph(format!("{}. {}", rate(total), seen(total)).trim())
+            + &markup.block(&lines)
     };
     markup.fitted(head, shown.iter().map(section), &markup.paragraph(&footer))
 }
 
 fn side(name: &str, side: &Side) -> String {
-    let version = side.cluster.version.as_ref().map(|version| format!(", OpenShift {version}")).unwrap_or_default();
-    format!("{name}: {}{version}{}", side.run, if side.complete { "" } else { "; incomplete, so signatures may be missing" })
+    let version =
+        side.cluster.version.as_ref().map(|version| format!(", OpenShift {version}")).unwrap_or_default();
+    format!(
+        "{name}: {}{version}{}",
+        side.run,
+        if side.complete { "" } else { "; incomplete, so signatures may be missing" }
+    )
 }
 
 fn line(change: &Change) -> String {
-    format!("{}{}", change.signature, if change.other_examined { "" } else { " (the other run had no data for this rule)" })
+    format!(
+        "{}{}",
+        change.signature,
+        if change.other_examined { "" } else { " (the other run had no data for this rule)" }
+    )
 }
 
 /// The changes to show under each heading, and a sentence on them all.
 fn sections(diff: &Diff, all: bool) -> ([(&'static str, Vec<&Change>); 3], String) {
     let lists = [("New", &diff.new), ("Worse", &diff.worse), ("Gone", &diff.gone)];
-    let shown = lists.map(|(name, changes)| (name, changes.iter().filter(|change| all || change.severity > Severity::Info).collect::<Vec<_>>()));
+    let shown = lists.map(|(name, changes)| {
+        (name, changes.iter().filter(|change| all || change.severity > Severity::Info).collect::<Vec<_>>())
+    });
     let [new, worse, gone] = [0, 1, 2].map(|index| shown[index].1.len());
     let hidden = diff.new.len() + diff.worse.len() + diff.gone.len() - new - worse - gone;
-    let rest = if hidden > 0 { format!(" {} also {}; --all shows them.", count(hidden, "routine signature"), if hidden == 1 { "differs" } else { "differ" }) } else { String::new() };
+    let rest = if hidden > 0 {
+        format!(
+            " {} also {}; --all shows them.",
+            count(hidden, "routine signature"),
+            if hidden == 1 { "differs" } else { "differ" }
+        )
+    } else {
+        String::new()
+    };
     (shown, format!("{new} new, {worse} worse, {gone} gone.{rest}"))
 }
 
@@ -122,7 +197,10 @@ pub fn diff_text(diff: &Diff, detail: Detail) -> String {
             page.blank();
             page.labelled(0, &format!("{name}: "), BOLD, &line(change));
             page.paragraph(2, if change.findings.is_empty() { &change.summary } else { "" });
-            change.findings.iter().for_each(|finding| story(&mut page, finding, &[], diff.bad.year_known, detail));
+            change
+                .findings
+                .iter()
+                .for_each(|finding| story(&mut page, finding, &[], diff.bad.year_known, detail));
         }
     }
     page.blank();
@@ -133,11 +211,20 @@ pub fn diff_text(diff: &Diff, detail: Detail) -> String {
 pub fn diff_markdown(diff: &Diff, all: bool) -> String {
     let markup = Markup::Markdown;
     let (sections, verdict) = sections(diff, all);
-    let head = markup.heading(2, "mustread diff") + &markup.paragraph(&verdict) + &markup.block(&[side("good", &diff.good), side("bad", &diff.bad)]);
-    let changes: Vec<(&str, &Change)> = sections.iter().flat_map(|(name, changes)| changes.iter().map(|change| (*name, *change))).collect();
+    let head = markup.heading(2, "mustread diff")
+        + &markup.paragraph(&verdict)
+        + &markup.block(&[side("good", &diff.good), side("bad", &diff.bad)]);
+    let changes: Vec<(&str, &Change)> =
+        sections.iter().flat_map(|(name, changes)| changes.iter().map(|change| (*name, *change))).collect();
     let section = |(name, change): &(&str, &Change)| {
-        let stories = change.findings.iter().take(2).map(|finding| comment::story(markup, finding, &[], diff.bad.year_known));
-        markup.heading(2, &format!("{name}: {}", line(change))) + &markup.paragraph(if change.findings.is_empty() { &change.summary } else { "" }) + &stories.collect::<String>()
+        let stories = change
+            .findings
+            .iter()
+            .take(2)
+            .map(|finding| comment::story(markup, finding, &[], diff.bad.year_known));
+        markup.heading(2, &format!("{name}: {}", line(change)))
+            + &markup.paragraph(if change.findings.is_empty() { &change.summary } else { "" })
+            + &stories.collect::<String>()
     };
     markup.fitted(head, changes.iter().map(section), "")
 }

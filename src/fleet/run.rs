@@ -62,9 +62,15 @@ impl Run {
             let hosts = report.coverage.nodes.iter().filter_map(|node| node.node.clone()).collect();
             return Ok(Run { report, matches: None, hosts });
         }
-        let run = settings.examine(&parsed, inputs, |case| Run { report: case.report(&Filter::default()), matches: Some(matches(case, settings.grep.len())), hosts: case.host_names() });
+        let run = settings.examine(&parsed, inputs, |case| Run {
+            report: case.report(&Filter::default()),
+            matches: Some(matches(case, settings.grep.len())),
+            hosts: case.host_names(),
+        });
         let coverage = &run.report.coverage;
-        match coverage.warnings.first().filter(|_| !coverage.complete && coverage.rules.values().all(|status| *status == RuleCoverage::NoData)) {
+        match coverage.warnings.first().filter(|_| {
+            !coverage.complete && coverage.rules.values().all(|status| *status == RuleCoverage::NoData)
+        }) {
             Some(warning) => Err(Error::input(input, &warning.message)),
             None => Ok(run),
         }
@@ -87,19 +93,46 @@ impl Run {
                 from,
                 to,
             });
-            (seen.count, seen.from, seen.to) = (seen.count + u64::from(finding.count), seen.from.min(from), seen.to.max(to));
+            (seen.count, seen.from, seen.to) =
+                (seen.count + u64::from(finding.count), seen.from.min(from), seen.to.max(to));
         }
-        let mut examined: Vec<String> = coverage.rules.iter().filter(|(_, status)| **status != RuleCoverage::NoData).map(|(rule, _)| rule.clone()).collect();
+        let mut examined: Vec<String> = coverage
+            .rules
+            .iter()
+            .filter(|(_, status)| **status != RuleCoverage::NoData)
+            .map(|(rule, _)| rule.clone())
+            .collect();
         examined.extend(self.matches.as_ref().map(|_| GREP_RULE.to_owned()));
-        for (pattern, (count, first)) in patterns.iter().zip(self.matches.iter().flatten()).filter(|(_, (count, _))| *count > 0) {
-            let summary = first.as_ref().map(|line| format!("{}:{}: {}", line.path, line.line, line.text)).unwrap_or_default();
-            let occurrence = Occurrence { rule: GREP_RULE.to_owned(), severity: Severity::Warning, state: State::Unknown, summary, known_issue: None, count: *count, from: time, to: time };
+        for (pattern, (count, first)) in
+            patterns.iter().zip(self.matches.iter().flatten()).filter(|(_, (count, _))| *count > 0)
+        {
+            let summary = first
+                .as_ref()
+                .map(|line| format!("{}:{}: {}", line.path, line.line, line.text))
+                .unwrap_or_default();
+            let occurrence = Occurrence {
+                rule: GREP_RULE.to_owned(),
+                severity: Severity::Warning,
+                state: State::Unknown,
+                summary,
+                known_issue: None,
+                count: *count,
+                from: time,
+                to: time,
+            };
             signatures.insert(grep_signature(pattern), occurrence);
         }
         let mut hosts = self.hosts.clone();
         hosts.sort();
         hosts.dedup();
-        Summary { version: report.cluster.version.clone(), time, complete: coverage.complete, examined, signatures, hosts }
+        Summary {
+            version: report.cluster.version.clone(),
+            time,
+            complete: coverage.complete,
+            examined,
+            signatures,
+            hosts,
+        }
     }
 }
 
@@ -107,7 +140,10 @@ fn matches(case: &Case<'_>, patterns: usize) -> Vec<(u64, Option<Citation>)> {
     let of_pattern = |pattern: usize| {
         let pieces = || case.parsed.extras.grep_matches.iter().filter(move |(index, ..)| *index == pattern);
         let first = pieces().map(|(.., line)| *line).min_by_key(|line| case.parsed.line_order(*line));
-        (pieces().map(|(_, count, _)| count).sum(), first.and_then(|line| case.resolve([line]).cite(None, line)))
+        (
+            pieces().map(|(_, count, _)| count).sum(),
+            first.and_then(|line| case.resolve([line]).cite(None, line)),
+        )
     };
     (0..patterns).map(of_pattern).collect()
 }
@@ -123,12 +159,19 @@ fn saved(bytes: &[u8]) -> Result<Report, String> {
     let invalid = |error: serde_json::Error| format!("is not a whole report of `mustread analyze`: {error}");
     let envelope: Envelope = serde_json::from_slice(bytes).map_err(invalid)?;
     if envelope.schema_version > SCHEMA_VERSION {
-        return Err(format!("is a report in format {}, and this mustread reads up to {SCHEMA_VERSION}; use a newer one", envelope.schema_version));
+        return Err(format!(
+            "is a report in format {}, and this mustread reads up to {SCHEMA_VERSION}; use a newer one",
+            envelope.schema_version
+        ));
     }
     let report: Report = serde_json::from_slice(bytes).map_err(invalid)?;
     // A later release may have filters that this one does not know.
-    if report.filters != Filters::default() || envelope.filters.as_object().is_some_and(|filters| !filters.is_empty()) {
-        return Err("is a filtered report, which would be miscounted; save it again without filters".to_owned());
+    if report.filters != Filters::default()
+        || envelope.filters.as_object().is_some_and(|filters| !filters.is_empty())
+    {
+        return Err(
+            "is a filtered report, which would be miscounted; save it again without filters".to_owned()
+        );
     }
     Ok(report)
 }

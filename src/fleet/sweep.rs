@@ -103,27 +103,45 @@ pub fn rows<'a>(run: &'a str, outcome: &'a Outcome) -> Vec<Row<'a>> {
         last_seen: seen.and_then(|seen| seen.to),
         summary: seen.map(|seen| seen.summary.as_str()),
     };
-    let rows: Vec<Row<'a>> = summary.iter().flat_map(|summary| &summary.signatures).map(|(signature, seen)| row(Some(signature), Some(seen))).collect();
+    let rows: Vec<Row<'a>> = summary
+        .iter()
+        .flat_map(|summary| &summary.signatures)
+        .map(|(signature, seen)| row(Some(signature), Some(seen)))
+        .collect();
     if rows.is_empty() { vec![row(None, None)] } else { rows }
 }
 
 /// Reads the runs in parallel, and hands each outcome to `each` in the given order.
-pub fn each_run<E: From<Error>>(runs: &[Input], settings: &Settings, cache: Option<&Path>, finished_one: &(dyn Fn() + Sync), each: &mut dyn FnMut(String, Outcome) -> Result<(), E>) -> Result<(), E> {
+pub fn each_run<E: From<Error>>(
+    runs: &[Input],
+    settings: &Settings,
+    cache: Option<&Path>,
+    finished_one: &(dyn Fn() + Sync),
+    each: &mut dyn FnMut(String, Outcome) -> Result<(), E>,
+) -> Result<(), E> {
     let cache = cache.map(|folder| Cache::open(folder, settings)).transpose()?;
     let outcome = |input: &Input| -> Outcome {
         let make = || Run::load(input, settings).map(|run| run.summary(&settings.grep));
         let summary = cache.as_ref().map_or_else(make, |cache| cache.get_or(input, make));
         finished_one();
-        summary.map_err(|error| if let Error::Input { reason, .. } = error { reason } else { error.to_string() })
+        summary
+            .map_err(|error| if let Error::Input { reason, .. } = error { reason } else { error.to_string() })
     };
     let threads = settings.pool.current_num_threads();
     for batch in runs.chunks(threads * BATCH) {
         let next = AtomicUsize::new(0);
         // These threads read and wait, so they must not be the pool's.
-        let work = || std::iter::from_fn(|| Some(next.fetch_add(1, Relaxed))).map_while(|index| Some((index, outcome(batch.get(index)?)))).collect::<Vec<_>>();
+        let work = || {
+            std::iter::from_fn(|| Some(next.fetch_add(1, Relaxed)))
+                .map_while(|index| Some((index, outcome(batch.get(index)?))))
+                .collect::<Vec<_>>()
+        };
         let mut outcomes: Vec<(usize, Outcome)> = std::thread::scope(|scope| {
             let readers: Vec<_> = (0..threads.min(batch.len())).map(|_| scope.spawn(work)).collect();
-            readers.into_iter().flat_map(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))).collect()
+            readers
+                .into_iter()
+                .flat_map(|reader| reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .collect()
         });
         outcomes.sort_by_key(|(index, _)| *index);
         outcomes.into_iter().try_for_each(|(index, outcome)| each(batch[index].to_string(), outcome))?;
@@ -141,14 +159,39 @@ pub struct Tally {
 fn blank(signature: &str, rule: &str, severity: Severity) -> Signature {
     let (versions, examples, summary, by_hour) = Default::default();
     let (signature, rule) = (signature.to_owned(), rule.to_owned());
-    Signature { signature, rule, severity, runs: 0, runs_examined: 0, runs_as_problem: 0, first_seen: None, last_seen: None, versions, examples, summary, known_issue: None, by_hour }
+    Signature {
+        signature,
+        rule,
+        severity,
+        runs: 0,
+        runs_examined: 0,
+        runs_as_problem: 0,
+        first_seen: None,
+        last_seen: None,
+        versions,
+        examples,
+        summary,
+        known_issue: None,
+        by_hour,
+    }
 }
 
 impl Tally {
     /// A pattern is listed even if no run has it.
     pub fn new(patterns: &[regex::Regex]) -> Tally {
-        let sweep = Sweep { schema_version: SCHEMA_VERSION, runs: 0, incomplete: 0, unreadable: Vec::new(), runs_by_hour: BTreeMap::new(), signatures: Vec::new() };
-        let signatures = patterns.iter().map(grep_signature).map(|signature| (signature.clone(), blank(&signature, GREP_RULE, Severity::Warning))).collect();
+        let sweep = Sweep {
+            schema_version: SCHEMA_VERSION,
+            runs: 0,
+            incomplete: 0,
+            unreadable: Vec::new(),
+            runs_by_hour: BTreeMap::new(),
+            signatures: Vec::new(),
+        };
+        let signatures = patterns
+            .iter()
+            .map(grep_signature)
+            .map(|signature| (signature.clone(), blank(&signature, GREP_RULE, Severity::Warning)))
+            .collect();
         Tally { sweep, signatures, examined: BTreeMap::new() }
     }
 
@@ -163,7 +206,8 @@ impl Tally {
         hour.into_iter().for_each(|hour| *self.sweep.runs_by_hour.entry(hour).or_default() += 1);
         summary.examined.into_iter().for_each(|rule| *self.examined.entry(rule).or_default() += 1);
         for (name, seen) in summary.signatures {
-            let total = self.signatures.entry(name).or_insert_with_key(|name| blank(name, &seen.rule, seen.severity));
+            let total =
+                self.signatures.entry(name).or_insert_with_key(|name| blank(name, &seen.rule, seen.severity));
             if seen.severity > total.severity || total.runs == 0 {
                 (total.severity, total.summary, total.examples) = (seen.severity, seen.summary, Vec::new());
             }
@@ -175,15 +219,22 @@ impl Tally {
             total.first_seen = total.first_seen.into_iter().chain(seen.from).min();
             total.last_seen = total.last_seen.max(seen.to);
             total.known_issue = total.known_issue.take().or(seen.known_issue);
-            summary.version.iter().for_each(|version| *total.versions.entry(version.clone()).or_default() += 1);
+            summary
+                .version
+                .iter()
+                .for_each(|version| *total.versions.entry(version.clone()).or_default() += 1);
             hour.into_iter().for_each(|hour| *total.by_hour.entry(hour).or_default() += 1);
         }
     }
 
     pub fn finish(self) -> Sweep {
-        let examined = |total: Signature| Signature { runs_examined: self.examined.get(&total.rule).copied().unwrap_or(0).max(total.runs), ..total };
+        let examined = |total: Signature| Signature {
+            runs_examined: self.examined.get(&total.rule).copied().unwrap_or(0).max(total.runs),
+            ..total
+        };
         let mut signatures: Vec<Signature> = self.signatures.into_values().map(examined).collect();
-        signatures.sort_by_key(|total| std::cmp::Reverse((total.runs_as_problem, total.severity, total.runs)));
+        signatures
+            .sort_by_key(|total| std::cmp::Reverse((total.runs_as_problem, total.severity, total.runs)));
         Sweep { signatures, ..self.sweep }
     }
 }

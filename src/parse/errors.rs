@@ -50,10 +50,18 @@ pub fn shape(detail: &str) -> u32 {
 
 /// A message without its counters, times and ports. Ids and names stay, as they tell lines apart.
 pub fn without_numbers(message: &str) -> String {
-    let is_number = |word: &str| word.starts_with(|first: char| first.is_ascii_digit()) && word.len() < 12 && !word.contains(['a', 'b', 'c', 'd', 'e', 'f']);
+    let is_number = |word: &str| {
+        word.starts_with(|first: char| first.is_ascii_digit())
+            && word.len() < 12
+            && !word.contains(['a', 'b', 'c', 'd', 'e', 'f'])
+    };
     let words = message.split_inclusive(|character: char| !character.is_ascii_alphanumeric());
     let mut after_dash = false;
-    words.filter(|word| std::mem::replace(&mut after_dash, word.ends_with('-') && !is_number(word)) || !is_number(word)).collect()
+    words
+        .filter(|word| {
+            std::mem::replace(&mut after_dash, word.ends_with('-') && !is_number(word)) || !is_number(word)
+        })
+        .collect()
 }
 
 /// Whether a word is likely to differ on another cluster: a number, an id, an address, a generated name.

@@ -284,7 +284,8 @@ impl Kind {
 
     /// Shows that a log is worth reading, whoever wrote it.
     pub fn is_evidence_alone(self) -> bool {
-        self.scope() == Scope::Rollout || matches!(self, Kind::KubeletExited | Kind::RuntimeExited | Kind::Custom(_))
+        self.scope() == Scope::Rollout
+            || matches!(self, Kind::KubeletExited | Kind::RuntimeExited | Kind::Custom(_))
     }
 
     /// Only ties names and ids together, so it is no event and its line is never cited.

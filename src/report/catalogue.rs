@@ -29,19 +29,34 @@ pub struct Catalogue {
 }
 
 pub fn unknown_rule<'r>(id: &str, known: impl IntoIterator<Item = &'r str>) -> Error {
-    let hint = nearest(id, known, 1).first().map_or("`mustread rules` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
+    let hint = nearest(id, known, 1)
+        .first()
+        .map_or("`mustread rules` lists them".to_owned(), |meant| format!("did you mean `{meant}`?"));
     Error::Usage(format!("there is no rule `{id}`; {hint}"))
 }
 
 impl Entry {
     pub fn of(rule: &Rule) -> Entry {
         let Rule { id, title, meaning, usual_causes, look_alikes, next, facts, causes, .. } = *rule;
-        let resembles = rule.resembles.map(|bug| format!("https://bugzilla.redhat.com/show_bug.cgi?id={bug}"));
-        Entry { id, title, meaning, usual_causes, look_alikes, next, needs: rule.needs.describe(), facts, causes, resembles }
+        let resembles =
+            rule.resembles.map(|bug| format!("https://bugzilla.redhat.com/show_bug.cgi?id={bug}"));
+        Entry {
+            id,
+            title,
+            meaning,
+            usual_causes,
+            look_alikes,
+            next,
+            needs: rule.needs.describe(),
+            facts,
+            causes,
+            resembles,
+        }
     }
 
     fn sections(&self) -> Vec<(&'static str, String)> {
-        let code = |words: &[&str]| words.iter().map(|word| format!("`{word}`")).collect::<Vec<_>>().join(", ");
+        let code =
+            |words: &[&str]| words.iter().map(|word| format!("`{word}`")).collect::<Vec<_>>().join(", ");
         let sections = [
             ("Usual causes", self.usual_causes.to_owned()),
             ("Look-alikes", self.look_alikes.to_owned()),
@@ -83,14 +98,17 @@ impl Catalogue {
     pub fn text(&self) -> String {
         let mut page = Page::default();
         let width = self.rules.iter().map(|rule| rule.id.len()).max().unwrap_or(0);
-        self.rules.iter().for_each(|rule| page.labelled(0, &format!("{:width$}  ", rule.id), anstyle::Style::new().bold(), rule.title));
+        self.rules.iter().for_each(|rule| {
+            page.labelled(0, &format!("{:width$}  ", rule.id), anstyle::Style::new().bold(), rule.title)
+        });
         page.blank();
         page.paragraph(0, "`mustread explain RULE` tells more about one.");
         page.finish()
     }
 
     pub fn markdown(&self) -> String {
-        let rows: String = self.rules.iter().map(|rule| format!("| [`{0}`](#{0}) | {1} |\n", rule.id, rule.title)).collect();
+        let rows: String =
+            self.rules.iter().map(|rule| format!("| [`{0}`](#{0}) | {1} |\n", rule.id, rule.title)).collect();
         let entries: Vec<String> = self.rules.iter().map(Entry::markdown).collect();
         format!(
             "# Rules\n\n`mustread rules --format markdown` writes this page. Its figures are the defaults, which a [config](config.md) can change.\n\

@@ -5,7 +5,8 @@ use std::fmt::Write;
 
 /// Controls, and the characters that reorder or hide what is around them.
 fn is_unsafe(character: char) -> bool {
-    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{200e}' | '\u{200f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// One line with every control spelled out. A tab becomes a space.
@@ -27,17 +28,27 @@ pub fn plain(text: &str) -> Cow<'_, str> {
 
 /// For XML text and attributes. Line breaks stay.
 pub fn xml(text: &str) -> String {
-    let line = |line: &str| plain(line).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    let line = |line: &str| {
+        plain(line).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    };
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// Escapes each of `always`, and each of `at_edges` that is not inside a word.
 fn inline(text: &str, always: &str, at_edges: &str, escaped: impl Fn(char) -> String) -> String {
     let characters: Vec<char> = plain(text).chars().collect();
-    let is_in_word = |at: usize| at > 0 && characters[at - 1].is_alphanumeric() && characters.get(at + 1).is_some_and(|next| next.is_alphanumeric());
+    let is_in_word = |at: usize| {
+        at > 0
+            && characters[at - 1].is_alphanumeric()
+            && characters.get(at + 1).is_some_and(|next| next.is_alphanumeric())
+    };
     let piece = |(at, &character): (usize, &char)| {
         let starts_link = character == ':' && characters.get(at + 1) == Some(&'/');
-        if always.contains(character) || starts_link || (at_edges.contains(character) && !is_in_word(at)) { escaped(character) } else { character.to_string() }
+        if always.contains(character) || starts_link || (at_edges.contains(character) && !is_in_word(at)) {
+            escaped(character)
+        } else {
+            character.to_string()
+        }
     };
     characters.iter().enumerate().map(piece).collect()
 }
@@ -61,13 +72,18 @@ pub fn jira(text: &str) -> String {
 /// A fenced block whose fence no line in it can close.
 pub fn markdown_block(lines: &[String]) -> String {
     let body = block_body(lines);
-    let fence = "`".repeat(body.split(|character| character != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    let fence =
+        "`".repeat(body.split(|character| character != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
     format!("{fence}text\n{body}{fence}\n")
 }
 
 pub fn jira_block(lines: &[String]) -> String {
     let body = block_body(lines);
-    let opens_macro = |rest: &str| ["noformat", "code"].iter().any(|name| rest.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)));
+    let opens_macro = |rest: &str| {
+        ["noformat", "code"]
+            .iter()
+            .any(|name| rest.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name)))
+    };
     let mut parts = body.split('{');
     let first = parts.next().unwrap_or_default().to_owned();
     let body = parts.fold(first, |body, rest| body + if opens_macro(rest) { "{ " } else { "{" } + rest);
@@ -85,7 +101,8 @@ pub fn script_json(json: &str) -> String {
 
 /// One word of a shell command.
 pub fn shell(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:=+,@".contains(&byte));
+    let is_plain = !word.is_empty()
+        && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./:=+,@".contains(&byte));
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 

@@ -38,14 +38,22 @@ impl FromStr for Moment {
 
     fn from_str(text: &str) -> Result<Moment, String> {
         let plain = text.trim().trim_end_matches(" UTC").trim_end_matches('Z').replacen('T', " ", 1);
-        let dated = |text: &str, date: &str| ["%T%.f", "%R"].iter().find_map(|time| NaiveDateTime::parse_from_str(text, &format!("{date} {time}")).ok());
+        let dated = |text: &str, date: &str| {
+            ["%T%.f", "%R"]
+                .iter()
+                .find_map(|time| NaiveDateTime::parse_from_str(text, &format!("{date} {time}")).ok())
+        };
         let day = || NaiveDate::parse_from_str(&plain, "%F").ok().map(|date| date.and_time(NaiveTime::MIN));
         let full = || dated(&plain, "%F").or_else(day).map(|time| Time(time.and_utc().timestamp_micros()));
-        let clock = || ["%T%.f", "%R"].iter().find_map(|format| NaiveTime::parse_from_str(&plain, format).ok());
+        let clock =
+            || ["%T%.f", "%R"].iter().find_map(|format| NaiveTime::parse_from_str(&plain, format).ok());
         (Time::parse_rfc3339(text).or_else(full).map(Moment::At))
             .or_else(|| dated(&format!("2000 {text}"), "%Y %b %d").map(Moment::Yearless))
             .or_else(|| Some(Moment::TimeOfDay(Duration((clock()? - NaiveTime::MIN).num_microseconds()?))))
-            .ok_or_else(|| "expected a UTC time such as 08:50, 08:50:14, \"Dec 02 08:50\" or 2021-12-02T08:50:14Z".to_owned())
+            .ok_or_else(|| {
+                "expected a UTC time such as 08:50, 08:50:14, \"Dec 02 08:50\" or 2021-12-02T08:50:14Z"
+                    .to_owned()
+            })
     }
 }
 
@@ -54,13 +62,22 @@ impl Moment {
     fn within(self, data: Window) -> Time {
         let candidates: Vec<Time> = match self {
             Moment::At(time) => return time,
-            Moment::TimeOfDay(clock) => [1, 0, -1].iter().map(|days| data.to - data.to.time_of_day() + Duration(days * Duration::DAY.0) + clock).collect(),
+            Moment::TimeOfDay(clock) => [1, 0, -1]
+                .iter()
+                .map(|days| data.to - data.to.time_of_day() + Duration(days * Duration::DAY.0) + clock)
+                .collect(),
             Moment::Yearless(time) => {
-                let in_year = |years: &i32| time.with_year(data.to.utc().year() + years).map(|time| Time(time.and_utc().timestamp_micros()));
+                let in_year = |years: &i32| {
+                    time.with_year(data.to.utc().year() + years)
+                        .map(|time| Time(time.and_utc().timestamp_micros()))
+                };
                 [1, 0, -1].iter().filter_map(in_year).collect()
             }
         };
-        candidates.into_iter().min_by_key(|time| (data.from - *time).max(*time - data.to).max(Duration::ZERO)).unwrap_or(data.to)
+        candidates
+            .into_iter()
+            .min_by_key(|time| (data.from - *time).max(*time - data.to).max(Duration::ZERO))
+            .unwrap_or(data.to)
     }
 }
 
@@ -81,18 +98,28 @@ fn glob(pattern: &str) -> Result<GlobMatcher, Error> {
 fn no_match<'n>(what: &str, pattern: &str, names: impl IntoIterator<Item = &'n str>) -> Error {
     let word = pattern.rsplit('/').next().unwrap_or(pattern).trim_matches('*');
     let near = nearest(word, names, 4);
-    let hint = if near.is_empty() { "`mustread pods` lists what there is".to_owned() } else { format!("near names: {}", list(near, 4)) };
+    let hint = if near.is_empty() {
+        "`mustread pods` lists what there is".to_owned()
+    } else {
+        format!("near names: {}", list(near, 4))
+    };
     Error::Usage(format!("no {what} matches `{pattern}`; {hint}"))
 }
 
 fn is_named(glob: &GlobMatcher, namespace: &str, name: &str) -> bool {
-    if glob.glob().glob().contains('/') { glob.is_match(format!("{namespace}/{name}")) } else { glob.is_match(name) }
+    if glob.glob().glob().contains('/') {
+        glob.is_match(format!("{namespace}/{name}"))
+    } else {
+        glob.is_match(name)
+    }
 }
 
 /// The hex that a pattern gives as the start of a UID or an id, if it can be one.
 fn id_prefix(pattern: &str) -> Option<String> {
     let id = pattern.rsplit("://").next().unwrap_or(pattern).to_lowercase().replace('_', "-");
-    (id.bytes().filter(u8::is_ascii_hexdigit).count() >= 8 && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')).then_some(id)
+    (id.bytes().filter(u8::is_ascii_hexdigit).count() >= 8
+        && id.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-'))
+    .then_some(id)
 }
 
 fn has_id(pod: &Pod<'_>, prefix: &str) -> bool {
@@ -105,13 +132,23 @@ impl Selection {
         let cluster = case.cluster;
         let named = || {
             let subjects = case.judged.findings.iter().flat_map(|(draft, _)| &draft.pods);
-            subjects.filter_map(|subject| if let Subject::Named { namespace, name } = subject { Some((namespace.as_str(), name.as_str())) } else { None })
+            subjects.filter_map(|subject| {
+                if let Subject::Named { namespace, name } = subject {
+                    Some((namespace.as_str(), name.as_str()))
+                } else {
+                    None
+                }
+            })
         };
         let mut filter = Filter::default();
         for pattern in &self.pods {
             let (glob, prefix) = (glob(pattern)?, id_prefix(pattern));
-            let is_match = |pod: &Pod<'_>| is_named(&glob, pod.namespace, pod.name) || prefix.as_ref().is_some_and(|prefix| has_id(pod, prefix));
-            let found: Vec<PodId> = cluster.each_pod().filter(|(_, pod)| is_match(pod)).map(|(id, _)| id).collect();
+            let is_match = |pod: &Pod<'_>| {
+                is_named(&glob, pod.namespace, pod.name)
+                    || prefix.as_ref().is_some_and(|prefix| has_id(pod, prefix))
+            };
+            let found: Vec<PodId> =
+                cluster.each_pod().filter(|(_, pod)| is_match(pod)).map(|(id, _)| id).collect();
             if found.is_empty() && !named().any(|(namespace, name)| is_named(&glob, namespace, name)) {
                 return Err(no_match("pod", pattern, cluster.pods.iter().map(|pod| pod.name)));
             }
@@ -120,8 +157,15 @@ impl Selection {
             globs.push(glob);
         }
         for pattern in &self.namespaces {
-            let (glob, rolled) = (glob(pattern)?, cluster.rollouts.iter().map(|rollout| rollout.operand.namespace()));
-            let known: BTreeSet<&str> = cluster.pods.iter().map(|pod| pod.namespace).chain(named().map(|(namespace, _)| namespace)).chain(rolled).collect();
+            let (glob, rolled) =
+                (glob(pattern)?, cluster.rollouts.iter().map(|rollout| rollout.operand.namespace()));
+            let known: BTreeSet<&str> = cluster
+                .pods
+                .iter()
+                .map(|pod| pod.namespace)
+                .chain(named().map(|(namespace, _)| namespace))
+                .chain(rolled)
+                .collect();
             if !known.iter().any(|namespace| glob.is_match(namespace)) {
                 return Err(no_match("namespace", pattern, known));
             }
@@ -129,21 +173,42 @@ impl Selection {
         }
         for pattern in &self.nodes {
             let glob = glob(pattern)?;
-            let is_match = |name: &str| glob.is_match(name) || name.starts_with(&format!("{pattern}.")) || (!name.is_empty() && pattern.starts_with(&format!("{name}.")));
-            let found: Vec<NodeId> = cluster.each_node().filter(|(_, node)| is_match(&node.name)).map(|(id, _)| id).collect();
+            let is_match = |name: &str| {
+                glob.is_match(name)
+                    || name.starts_with(&format!("{pattern}."))
+                    || (!name.is_empty() && pattern.starts_with(&format!("{name}.")))
+            };
+            let found: Vec<NodeId> =
+                cluster.each_node().filter(|(_, node)| is_match(&node.name)).map(|(id, _)| id).collect();
             if found.is_empty() {
                 return Err(no_match("node", pattern, cluster.nodes.iter().map(|node| node.name.as_str())));
             }
             filter.nodes.get_or_insert_default().extend(found);
         }
-        let rules = || crate::rules::ids().into_iter().chain(case.config.rules.iter().map(|rule| rule.id.as_str()));
-        self.rules.iter().try_for_each(|rule| if rules().any(|id| id == rule) { Ok(()) } else { Err(super::catalogue::unknown_rule(rule, rules())) })?;
-        let at = |moment: Option<Moment>| moment.map(|moment| moment.within(cluster.span().unwrap_or(Window::at(Time::default()))));
+        let rules =
+            || crate::rules::ids().into_iter().chain(case.config.rules.iter().map(|rule| rule.id.as_str()));
+        self.rules.iter().try_for_each(|rule| {
+            if rules().any(|id| id == rule) {
+                Ok(())
+            } else {
+                Err(super::catalogue::unknown_rule(rule, rules()))
+            }
+        })?;
+        let at = |moment: Option<Moment>| {
+            moment.map(|moment| moment.within(cluster.span().unwrap_or(Window::at(Time::default()))))
+        };
         let (since, until) = (at(self.since), at(self.until));
         if let Some((since, until)) = since.zip(until).filter(|(since, until)| since > until) {
             return Err(Error::Usage(format!("--since {since} is after --until {until}")));
         }
-        filter.given = Filters { pod: self.pods.clone(), namespace: self.namespaces.clone(), node: self.nodes.clone(), rule: self.rules.clone(), since, until };
+        filter.given = Filters {
+            pod: self.pods.clone(),
+            namespace: self.namespaces.clone(),
+            node: self.nodes.clone(),
+            rule: self.rules.clone(),
+            since,
+            until,
+        };
         Ok(filter)
     }
 }
@@ -172,14 +237,20 @@ impl Filter {
 
     pub fn has_pod(&self, id: PodId, pod: &Pod<'_>) -> bool {
         let last = pod.events.last().map_or(pod.seen_until, |event| event.last.max(pod.seen_until));
-        self.names_pod(id, pod) && self.has_node(pod.node) && self.window().overlaps(Window::new(pod.first_seen(), last))
+        self.names_pod(id, pod)
+            && self.has_node(pod.node)
+            && self.window().overlaps(Window::new(pod.first_seen(), last))
     }
 
     pub fn has_finding(&self, cluster: &Cluster<'_>, draft: &Draft) -> bool {
         let is_chosen = |subject: &Subject| match subject {
             Subject::Life(id) => self.names_pod(*id, cluster.pod(*id)),
             Subject::Named { namespace, name } => {
-                self.has_namespace(namespace) && self.pods.as_ref().is_none_or(|(_, globs)| globs.iter().any(|glob| is_named(glob, namespace, name)))
+                self.has_namespace(namespace)
+                    && self
+                        .pods
+                        .as_ref()
+                        .is_none_or(|(_, globs)| globs.iter().any(|glob| is_named(glob, namespace, name)))
             }
         };
         (!self.chooses_pods() || draft.pods.iter().any(is_chosen))

@@ -38,24 +38,34 @@ impl Case<'_> {
             },
             coverage: self.coverage(),
             findings: self.findings(filter),
-            suppressed: suppressions.filter(|(_, count)| **count > 0).map(|(entry, count)| Suppressed { reason: entry.reason.clone(), count: *count }).collect(),
+            suppressed: suppressions
+                .filter(|(_, count)| **count > 0)
+                .map(|(entry, count)| Suppressed { reason: entry.reason.clone(), count: *count })
+                .collect(),
             unrecognised: self.unrecognised(filter),
         }
     }
 
     pub fn pod_name(&self, id: PodId) -> PodName {
         let pod = self.cluster.pod(id);
-        PodName { namespace: non_empty(pod.namespace), name: pod.name.to_owned(), uid: pod.uid.map(str::to_owned) }
+        PodName {
+            namespace: non_empty(pod.namespace),
+            name: pod.name.to_owned(),
+            uid: pod.uid.map(str::to_owned),
+        }
     }
 
     pub fn warnings(&self) -> Vec<Warning> {
         let notices = self.cluster.coverage.warnings.iter().cloned();
-        notices.map(|notice| Warning { input: notice.input, path: notice.path, message: notice.message }).collect()
+        notices
+            .map(|notice| Warning { input: notice.input, path: notice.path, message: notice.message })
+            .collect()
     }
 
     fn coverage(&self) -> Coverage {
         let cluster = self.cluster;
-        let fired: HashSet<&str> = self.judged.findings.iter().map(|(draft, _)| draft.rule.as_str()).collect();
+        let fired: HashSet<&str> =
+            self.judged.findings.iter().map(|(draft, _)| draft.rule.as_str()).collect();
         let custom = self.config.rules.iter().map(|rule| (rule.id.as_str(), Needs::Journals));
         let rules = RULES.iter().map(|rule| (rule.id, rule.needs)).chain(custom).map(|(id, needs)| {
             let status = match needs.met_by(cluster) {
@@ -91,7 +101,9 @@ impl Case<'_> {
     fn subjects(&self, draft: &Draft) -> Vec<PodName> {
         let name = |subject: &Subject| match subject {
             Subject::Life(id) => self.pod_name(*id),
-            Subject::Named { namespace, name } => PodName { namespace: non_empty(namespace), name: name.clone(), uid: None },
+            Subject::Named { namespace, name } => {
+                PodName { namespace: non_empty(namespace), name: name.clone(), uid: None }
+            }
         };
         draft.pods.iter().map(name).collect()
     }
@@ -101,10 +113,15 @@ impl Case<'_> {
         let mut taken = HashSet::new();
         let id = |(draft, _): &(Draft, _)| {
             let pod = self.subjects(draft).into_iter().next();
-            let (name, uid) = pod.map(|pod| (pod.qualified(), pod.uid.unwrap_or_default())).unwrap_or_default();
-            let part = ["container", "volume", "uid"].iter().find_map(|key| draft.facts.get(key)?.as_str()).unwrap_or_default();
+            let (name, uid) =
+                pod.map(|pod| (pod.qualified(), pod.uid.unwrap_or_default())).unwrap_or_default();
+            let part = ["container", "volume", "uid"]
+                .iter()
+                .find_map(|key| draft.facts.get(key)?.as_str())
+                .unwrap_or_default();
             let node = self.cluster.node_name(draft.node).unwrap_or_default();
-            let mut id = digest(&[&draft.signature(), &name, &uid, part, node, &draft.window().from.to_string()], 6);
+            let mut id =
+                digest(&[&draft.signature(), &name, &uid, part, node, &draft.window().from.to_string()], 6);
             while !taken.insert(id.clone()) {
                 id = digest(&[&id], 6);
             }
@@ -115,14 +132,25 @@ impl Case<'_> {
 
     fn findings(&self, filter: &Filter) -> Vec<Finding> {
         let all = &self.judged.findings;
-        let is_shown: Vec<bool> = all.iter().map(|(draft, _)| filter.has_finding(self.cluster, draft)).collect();
+        let is_shown: Vec<bool> =
+            all.iter().map(|(draft, _)| filter.has_finding(self.cluster, draft)).collect();
         let shown = || all.iter().enumerate().filter(|(index, _)| is_shown[*index]);
-        let (ids, cited) = (self.ids(), self.resolve(shown().flat_map(|(_, (draft, _))| &draft.evidence).map(|proof| proof.line)));
+        let (ids, cited) = (
+            self.ids(),
+            self.resolve(shown().flat_map(|(_, (draft, _))| &draft.evidence).map(|proof| proof.line)),
+        );
         let finding = |(index, (draft, lead)): (usize, &(Draft, Option<usize>))| {
             let mut finding = self.finding(draft, ids[index].clone(), &cited);
             match *lead {
                 Some(lead) if is_shown[lead] => finding.part_of = Some(ids[lead].clone()),
-                Some(lead) => finding.detail = format!("{} It is part of a story that the filter hides: {}.", finding.detail, all[lead].0.summary).trim().to_owned(),
+                Some(lead) => {
+                    finding.detail = format!(
+                        "{} It is part of a story that the filter hides: {}.",
+                        finding.detail, all[lead].0.summary
+                    )
+                    .trim()
+                    .to_owned()
+                }
                 None => {}
             }
             finding
@@ -133,7 +161,13 @@ impl Case<'_> {
     fn finding(&self, draft: &Draft, id: String, cited: &Cited<'_>) -> Finding {
         let signature = draft.signature();
         let known = self.config.known_issues.iter().find(|issue| issue.signature.is_match(&signature));
-        let evidence = draft.evidence.iter().filter_map(|proof| Some(Evidence { citation: cited.cite(proof.time, proof.line)?, subject: proof.who.clone(), note: proof.note.clone() }));
+        let evidence = draft.evidence.iter().filter_map(|proof| {
+            Some(Evidence {
+                citation: cited.cite(proof.time, proof.line)?,
+                subject: proof.who.clone(),
+                note: proof.note.clone(),
+            })
+        });
         Finding {
             id,
             rule: draft.rule.clone(),
@@ -149,7 +183,11 @@ impl Case<'_> {
             pods: self.subjects(draft),
             from: draft.window().from,
             to: draft.window().to,
-            windows: if draft.windows.len() > 1 { draft.windows.iter().copied().map(Period::from).collect() } else { Vec::new() },
+            windows: if draft.windows.len() > 1 {
+                draft.windows.iter().copied().map(Period::from).collect()
+            } else {
+                Vec::new()
+            },
             cause: draft.cause.map(str::to_owned),
             facts: draft.facts.iter().map(|(key, value)| ((*key).to_owned(), value.clone())).collect(),
             part_of: None,
@@ -167,11 +205,19 @@ impl Case<'_> {
         }
         let is_unknown = |kind: Kind| kind == Kind::Unrecognised;
         let pods = self.cluster.each_pod().filter(|(id, pod)| filter.has_pod(*id, pod));
-        let nodes = self.cluster.each_node().filter(|(id, _)| filter.has_node(Some(*id)) && !filter.chooses_pods());
-        let events = pods.flat_map(|(id, pod)| pod.all(is_unknown).map(move |event| (Some(id), event))).chain(nodes.flat_map(|(_, node)| node.all(is_unknown).map(|event| (None, event))));
+        let nodes =
+            self.cluster.each_node().filter(|(id, _)| filter.has_node(Some(*id)) && !filter.chooses_pods());
+        let events = pods
+            .flat_map(|(id, pod)| pod.all(is_unknown).map(move |event| (Some(id), event)))
+            .chain(nodes.flat_map(|(_, node)| node.all(is_unknown).map(|event| (None, event))));
         let mut groups: BTreeMap<&str, Group<'_>> = BTreeMap::new();
         for (pod, event) in events.filter(|(_, event)| filter.window().overlaps(event.window())) {
-            let group = groups.entry(event.detail).or_insert(Group { count: 0, window: event.window(), first: event, pods: BTreeSet::new() });
+            let group = groups.entry(event.detail).or_insert(Group {
+                count: 0,
+                window: event.window(),
+                first: event,
+                pods: BTreeSet::new(),
+            });
             group.count += u64::from(event.count);
             group.first = if event.time < group.first.time { event } else { group.first };
             group.window = group.window.union(event.window());

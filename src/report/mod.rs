@@ -56,8 +56,16 @@ impl<'a> Case<'a> {
     /// The names of machines, which `--redact` could not tell by their shape.
     pub fn host_names(&self) -> Vec<String> {
         let hosts = self.cluster.calendar.streams().map(|(.., host)| host);
-        let servers = self.cluster.api_servers.iter().map(|event| event.part).filter(|name| *name != "bootstrap");
-        self.cluster.nodes.iter().map(|node| node.name.as_str()).chain(hosts).chain(servers).map(str::to_owned).collect()
+        let servers =
+            self.cluster.api_servers.iter().map(|event| event.part).filter(|name| *name != "bootstrap");
+        self.cluster
+            .nodes
+            .iter()
+            .map(|node| node.name.as_str())
+            .chain(hosts)
+            .chain(servers)
+            .map(str::to_owned)
+            .collect()
     }
 }
 
@@ -65,7 +73,13 @@ impl Cited<'_> {
     pub fn cite(&self, time: Option<Time>, line: LineRef) -> Option<Citation> {
         let place = self.places.get(&line)?;
         let member = &self.parsed.file(place.file).member;
-        Some(Citation { time, input: member.input, path: member.path.clone(), line: place.line, text: place.text.clone() })
+        Some(Citation {
+            time,
+            input: member.input,
+            path: member.path.clone(),
+            line: place.line,
+            text: place.text.clone(),
+        })
     }
 }
 

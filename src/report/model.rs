@@ -339,12 +339,18 @@ impl From<crate::time::Window> for Period {
 
 impl Finding {
     pub(crate) fn periods(&self) -> Vec<Period> {
-        if self.windows.is_empty() { vec![Period { from: self.from, to: self.to }] } else { self.windows.clone() }
+        if self.windows.is_empty() {
+            vec![Period { from: self.from, to: self.to }]
+        } else {
+            self.windows.clone()
+        }
     }
 }
 
 impl PodName {
     pub(crate) fn qualified(&self) -> String {
-        self.namespace.as_ref().map_or_else(|| self.name.clone(), |namespace| format!("{namespace}/{}", self.name))
+        self.namespace
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |namespace| format!("{namespace}/{}", self.name))
     }
 }

@@ -81,7 +81,9 @@ pub fn event_kind(kind: Kind) -> &'static str {
 /// What an event adds to its kind.
 pub fn event_detail(event: &Event<'_>) -> String {
     match event.kind {
-        Kind::Added { source: PodSource::File, .. } | Kind::Removed { source: PodSource::File } => "manifest".to_owned(),
+        Kind::Added { source: PodSource::File, .. } | Kind::Removed { source: PodSource::File } => {
+            "manifest".to_owned()
+        }
         Kind::ContainerExited { code: Some(code) } => format!("exit code {code}"),
         Kind::Stopping { grace: Some(seconds) } => format!("{seconds} s to stop"),
         Kind::ProbeFailed(probe, _) => format!("{}: {}", probe.name(), event.detail),
@@ -97,12 +99,22 @@ pub fn names_container(kind: Kind) -> bool {
     use Kind::*;
     !matches!(
         kind,
-        MountFailed(_) | VolumeMounted | UnmountStarted | UnmountFailed | Unmounted | DeletionBlocked(_) | MirrorFailed(_) | Evicted | AdmissionRejected(_)
+        MountFailed(_)
+            | VolumeMounted
+            | UnmountStarted
+            | UnmountFailed
+            | Unmounted
+            | DeletionBlocked(_)
+            | MirrorFailed(_)
+            | Evicted
+            | AdmissionRejected(_)
     )
 }
 
 pub fn is_trouble(kind: &str) -> bool {
-    ["failed", "timed-out", "back-off", "illegal", "kill", "evicted", "rejected", "unschedulable", "error"].iter().any(|word| kind.contains(word))
+    ["failed", "timed-out", "back-off", "illegal", "kill", "evicted", "rejected", "unschedulable", "error"]
+        .iter()
+        .any(|word| kind.contains(word))
 }
 
 pub fn span_kind(kind: SpanKind) -> &'static str {

@@ -17,9 +17,18 @@ pub fn headline(report: &Report) -> String {
         ClusterState::Settled => "settled",
         ClusterState::Unknown => "state unknown",
     };
-    let what = cluster.version.as_ref().map_or("Cluster version and state unknown".to_owned(), |version| format!("OpenShift {version}, {state}"));
-    let what = if cluster.version.is_none() && cluster.state != ClusterState::Unknown { format!("Cluster {state}") } else { what };
-    let gathered = cluster.gathered_at.map(|time| format!(" · gathered {}", time.format("%F %T UTC"))).unwrap_or_default();
+    let what = cluster.version.as_ref().map_or("Cluster version and state unknown".to_owned(), |version| {
+        format!("OpenShift {version}, {state}")
+    });
+    let what = if cluster.version.is_none() && cluster.state != ClusterState::Unknown {
+        format!("Cluster {state}")
+    } else {
+        what
+    };
+    let gathered = cluster
+        .gathered_at
+        .map(|time| format!(" · gathered {}", time.format("%F %T UTC")))
+        .unwrap_or_default();
     format!("{what} · {} · {}{gathered}", count(cluster.nodes, "node"), count(cluster.pods, "pod"))
 }
 
@@ -38,8 +47,15 @@ pub fn coverage(report: &Report) -> String {
     let coverage = &report.coverage;
     let journals = || coverage.nodes.iter().flat_map(|node| &node.journals);
     let covered = coverage.nodes.iter().filter(|node| !node.journals.is_empty()).count();
-    let Some((from, to)) = journals().map(|journal| journal.from).min().zip(journals().map(|journal| journal.to).max()) else {
-        return if coverage.objects > 0 { "No node's journal was found, so pods are judged from API objects alone." } else { "No node's journal and no API object was found." }.to_owned();
+    let Some((from, to)) =
+        journals().map(|journal| journal.from).min().zip(journals().map(|journal| journal.to).max())
+    else {
+        return if coverage.objects > 0 {
+            "No node's journal was found, so pods are judged from API objects alone."
+        } else {
+            "No node's journal and no API object was found."
+        }
+        .to_owned();
     };
     let has = |source: &str| journals().any(|journal| journal.source == source);
     let units = match (has("kubelet"), has("crio")) {
@@ -52,13 +68,21 @@ pub fn coverage(report: &Report) -> String {
         (_, true) => " The rest are judged from API objects.",
         _ => "",
     };
-    format!("{units} cover {covered} of {}, {} UTC.{rest}", count(coverage.nodes.len(), "node"), period(from, to, coverage.year_known))
+    format!(
+        "{units} cover {covered} of {}, {} UTC.{rest}",
+        count(coverage.nodes.len(), "node"),
+        period(from, to, coverage.year_known)
+    )
 }
 
-pub const INCOMPLETE: &str = "This result is incomplete: part of the input could not be read, so faults may be missing.";
+pub const INCOMPLETE: &str =
+    "This result is incomplete: part of the input could not be read, so faults may be missing.";
 
 pub fn warning(warning: &Warning) -> String {
-    warning.path.as_ref().map_or_else(|| warning.message.clone(), |path| format!("{path}: {}", warning.message))
+    warning
+        .path
+        .as_ref()
+        .map_or_else(|| warning.message.clone(), |path| format!("{path}: {}", warning.message))
 }
 
 pub fn is_problem(finding: &Finding) -> bool {
@@ -75,15 +99,23 @@ pub fn verdict(report: &Report) -> String {
         0 if !report.coverage.complete => "Nothing stands out in the part that could be read.".to_owned(),
         0 if is_filtered => "No problem matches the filters.".to_owned(),
         0 => "No problems found in what was examined.".to_owned(),
-        _ => format!("{}{}.", count(problems, "problem"), if is_filtered { " within the filters" } else { "" }),
+        _ => {
+            format!("{}{}.", count(problems, "problem"), if is_filtered { " within the filters" } else { "" })
+        }
     }
 }
 
 pub fn examined(report: &Report) -> String {
     let rules = &report.coverage.rules;
-    let with = |wanted: RuleCoverage| rules.iter().filter(move |(_, status)| **status == wanted).map(|(rule, _)| rule);
+    let with = |wanted: RuleCoverage| {
+        rules.iter().filter(move |(_, status)| **status == wanted).map(|(rule, _)| rule)
+    };
     let (full, partial) = (with(RuleCoverage::Examined).count(), with(RuleCoverage::Partly).count());
-    let missing = if full + partial < rules.len() { format!(" Not examined, for lack of data: {}.", list(with(RuleCoverage::NoData), 8)) } else { String::new() };
+    let missing = if full + partial < rules.len() {
+        format!(" Not examined, for lack of data: {}.", list(with(RuleCoverage::NoData), 8))
+    } else {
+        String::new()
+    };
     format!("Of {} rules, {full} had all their data and {partial} had some.{missing}", rules.len())
 }
 
@@ -95,8 +127,12 @@ pub fn suppressed(report: &Report) -> Option<String> {
 
 /// What the summary does not say of a finding's state and confidence.
 pub fn tags(finding: &Finding) -> String {
-    let state = Some(finding.state.to_string()).filter(|_| finding.state != State::Ongoing || finding.severity < Severity::Error);
-    let tags: Vec<String> = state.into_iter().chain((finding.confidence == Confidence::Inferred).then(|| "inferred".to_owned())).collect();
+    let state = Some(finding.state.to_string())
+        .filter(|_| finding.state != State::Ongoing || finding.severity < Severity::Error);
+    let tags: Vec<String> = state
+        .into_iter()
+        .chain((finding.confidence == Confidence::Inferred).then(|| "inferred".to_owned()))
+        .collect();
     if tags.is_empty() { String::new() } else { format!(" [{}]", tags.join(", ")) }
 }
 
@@ -121,7 +157,17 @@ pub fn advice(finding: &Finding) -> String {
 
 /// A finding's lines as rows of time, subject and note. The day is given where it changes.
 pub fn story(evidence: &[Evidence], year_known: bool) -> Vec<[String; 3]> {
-    let days: std::collections::BTreeSet<String> = evidence.iter().filter_map(|line| line.citation.time).map(|time| day(time, year_known)).collect();
+    let days: std::collections::BTreeSet<String> =
+        evidence.iter().filter_map(|line| line.citation.time).map(|time| day(time, year_known)).collect();
     let pattern = if days.len() > 1 { "%b %d %T%.3f" } else { "%T%.3f" };
-    evidence.iter().map(|line| [line.citation.time.map(|time| time.format(pattern)).unwrap_or_default(), line.subject.clone(), line.note.clone()]).collect()
+    evidence
+        .iter()
+        .map(|line| {
+            [
+                line.citation.time.map(|time| time.format(pattern)).unwrap_or_default(),
+                line.subject.clone(),
+                line.note.clone(),
+            ]
+        })
+        .collect()
 }

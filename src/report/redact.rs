@@ -15,20 +15,80 @@ use crate::error::Error;
 
 /// Keys whose values are this tool's own words.
 const OWN_WORDS: &[&str] = &[
-    "rule", "kind", "severity", "confidence", "state", "status", "cause", "source", "outcome", "longest_part", "operand", "tool_version",
-    "version", "time", "from", "to", "part_of",
+    "rule",
+    "kind",
+    "severity",
+    "confidence",
+    "state",
+    "status",
+    "cause",
+    "source",
+    "outcome",
+    "longest_part",
+    "operand",
+    "tool_version",
+    "version",
+    "time",
+    "from",
+    "to",
+    "part_of",
 ];
 
 /// Endings that make a dotted name a file's or a unit's.
 const EXTENSIONS: &[&str] = &[
-    "go", "log", "logs", "yaml", "yml", "json", "txt", "gz", "xz", "zst", "tar", "tgz", "zip", "crt", "key", "pem", "conf", "sock", "scope", "slice",
-    "service", "mount", "target", "lock", "html", "xml", "toml", "sh", "db", "pid", "tmp", "kubeconfig", "insecure",
+    "go",
+    "log",
+    "logs",
+    "yaml",
+    "yml",
+    "json",
+    "txt",
+    "gz",
+    "xz",
+    "zst",
+    "tar",
+    "tgz",
+    "zip",
+    "crt",
+    "key",
+    "pem",
+    "conf",
+    "sock",
+    "scope",
+    "slice",
+    "service",
+    "mount",
+    "target",
+    "lock",
+    "html",
+    "xml",
+    "toml",
+    "sh",
+    "db",
+    "pid",
+    "tmp",
+    "kubeconfig",
+    "insecure",
 ];
 
 /// Names of API groups and Go packages, which say nothing about a customer.
-const PUBLIC: &[&str] = &["kubernetes.io", "k8s.io", "openshift.io", "cri-o.io", "k8s.ovn.org", "cni.cncf.io", "coreos.com", "golang.org", "localhost.localdomain"];
-const FIELD_ROOTS: &[&str] = &["metadata", "spec", "status", "runtime", "main", "pleg", "types", "os", "net", "http", "kubelet", "operator"];
-const COMMON_ENDINGS: &[&str] = &["com", "net", "org", "edu", "gov", "mil", "io", "local", "internal", "corp", "lan", "cloud"];
+const PUBLIC: &[&str] = &[
+    "kubernetes.io",
+    "k8s.io",
+    "openshift.io",
+    "cri-o.io",
+    "k8s.ovn.org",
+    "cni.cncf.io",
+    "coreos.com",
+    "golang.org",
+    "localhost.localdomain",
+];
+const FIELD_ROOTS: &[&str] = &[
+    "metadata", "spec", "status", "runtime", "main", "pleg", "types", "os", "net", "http", "kubelet",
+    "operator",
+];
+const COMMON_ENDINGS: &[&str] =
+    &["com", "net", "org", "edu", "gov", "mil", "io", "local", "internal", "corp", "lan", "cloud"];
 
 pub struct Redactor {
     hosts: Option<(AhoCorasick, Vec<usize>)>,
@@ -67,13 +127,23 @@ impl Redactor {
         for host in hosts {
             if !numbers.contains_key(&host) {
                 machines += 1;
-                let label = host.split('.').next().filter(|label| label.contains(char::is_alphabetic)).unwrap_or(&host).to_owned();
-                [host.replace('.', ""), label, host].into_iter().for_each(|name| _ = numbers.entry(name).or_insert(machines));
+                let label = host
+                    .split('.')
+                    .next()
+                    .filter(|label| label.contains(char::is_alphabetic))
+                    .unwrap_or(&host)
+                    .to_owned();
+                [host.replace('.', ""), label, host]
+                    .into_iter()
+                    .for_each(|name| _ = numbers.entry(name).or_insert(machines));
             }
         }
         let (names, numbers): (Vec<String>, Vec<usize>) = numbers.into_iter().unzip();
         let failed = |error: &dyn std::error::Error| Error::Usage(format!("cannot redact: {error}"));
-        let finder = AhoCorasick::builder().ascii_case_insensitive(true).build(&names).map_err(|error| failed(&error))?;
+        let finder = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .build(&names)
+            .map_err(|error| failed(&error))?;
         let regex = |pattern: &str| Regex::new(pattern).map_err(|error| failed(&error));
         let patterns = Patterns {
             secret: regex(concat!(
@@ -88,7 +158,11 @@ impl Redactor {
             ipv4: regex(r"(?-u)\d+(?:\.\d+){3,}|\d+(?:-\d+){3,}")?,
             domain: regex(r"(?-u)(?P<url>://|lookup )?(?P<name>[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*)")?,
         };
-        Ok(Redactor { hosts: (!names.is_empty()).then_some((finder, numbers)), patterns, seen: StandIns::default() })
+        Ok(Redactor {
+            hosts: (!names.is_empty()).then_some((finder, numbers)),
+            patterns,
+            seen: StandIns::default(),
+        })
     }
 
     pub fn document<T: Serialize + DeserializeOwned>(&mut self, document: &T) -> Result<T, Error> {
@@ -121,16 +195,33 @@ impl Redactor {
         let text = patterns.secret.replace_all(text, |found: &Captures<'_>| secret(found, seen));
         let text = patterns.email.replace_all(&text, |found: &Captures<'_>| {
             // `unit@instance.service` is systemd's.
-            if found[0].rsplit('.').next().is_some_and(|end| EXTENSIONS.contains(&end)) { found[0].to_owned() } else { seen.of("email", &found[0].to_lowercase()) }
+            if found[0].rsplit('.').next().is_some_and(|end| EXTENSIONS.contains(&end)) {
+                found[0].to_owned()
+            } else {
+                seen.of("email", &found[0].to_lowercase())
+            }
         });
-        let text = self.hosts.as_ref().map_or_else(|| text.to_string(), |(finder, numbers)| replace_hosts(&text, finder, numbers));
-        let text = replace_alone(&text, &patterns.mac, |mac| (mac.len() == 17).then(|| seen.of("mac", &mac.to_lowercase().replace('-', ":"))));
-        let text = patterns.ipv4.replace_all(&text, |found: &Captures<'_>| ipv4(&found[0], seen).unwrap_or_else(|| found[0].to_owned()));
+        let text = self
+            .hosts
+            .as_ref()
+            .map_or_else(|| text.to_string(), |(finder, numbers)| replace_hosts(&text, finder, numbers));
+        let text = replace_alone(&text, &patterns.mac, |mac| {
+            (mac.len() == 17).then(|| seen.of("mac", &mac.to_lowercase().replace('-', ":")))
+        });
+        let text = patterns.ipv4.replace_all(&text, |found: &Captures<'_>| {
+            ipv4(&found[0], seen).unwrap_or_else(|| found[0].to_owned())
+        });
         let text = replace_alone(&text, &patterns.ipv6, |candidate| ipv6(candidate, seen));
-        patterns.domain.replace_all(&text, |found: &Captures<'_>| {
-            let url = found.name("url").map_or("", |url| url.as_str());
-            format!("{url}{}", domain(&found["name"], url == "://", seen).unwrap_or_else(|| found["name"].to_owned()))
-        }).into_owned()
+        patterns
+            .domain
+            .replace_all(&text, |found: &Captures<'_>| {
+                let url = found.name("url").map_or("", |url| url.as_str());
+                format!(
+                    "{url}{}",
+                    domain(&found["name"], url == "://", seen).unwrap_or_else(|| found["name"].to_owned())
+                )
+            })
+            .into_owned()
     }
 }
 
@@ -138,11 +229,17 @@ fn secret(found: &Captures<'_>, seen: &mut StandIns) -> String {
     let has = |test: fn(&u8) -> bool| found[0].as_bytes().iter().filter(|byte| test(byte)).count() >= 3;
     match (found.name("value"), found.name("user")) {
         // `secret="namespace/name"` names a Secret, and is not one.
-        (Some(value), _) if found["key"].starts_with("secret=") && value.as_str().contains('/') => found[0].to_owned(),
+        (Some(value), _) if found["key"].starts_with("secret=") && value.as_str().contains('/') => {
+            found[0].to_owned()
+        }
         (Some(value), _) => format!("{}{}", &found["key"], seen.of("token", value.as_str())),
         (_, Some(user)) => format!("://{}@", seen.of("token", user.as_str())),
         // Ids are lower-case hex, and Go's long names have no digits.
-        _ if found.name("blob").is_some() && !(has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit)) => found[0].to_owned(),
+        _ if found.name("blob").is_some()
+            && !(has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase) && has(u8::is_ascii_digit)) =>
+        {
+            found[0].to_owned()
+        }
         _ => seen.of("token", &found[0]),
     }
 }
@@ -151,11 +248,13 @@ fn secret(found: &Captures<'_>, seen: &mut StandIns) -> String {
 fn stands_alone(text: &str, range: std::ops::Range<usize>) -> bool {
     let (before, after) = (&text.as_bytes()[..range.start], text.as_bytes().get(range.end));
     let follows_escape = matches!(before, [.., b'\\', _] | [.., b'%', _, _]);
-    (follows_escape || !before.last().is_some_and(u8::is_ascii_alphanumeric)) && !after.is_some_and(u8::is_ascii_alphanumeric)
+    (follows_escape || !before.last().is_some_and(u8::is_ascii_alphanumeric))
+        && !after.is_some_and(u8::is_ascii_alphanumeric)
 }
 
 fn replace_hosts(text: &str, finder: &AhoCorasick, numbers: &[usize]) -> String {
-    let mut found: Vec<_> = finder.find_overlapping_iter(text).filter(|found| stands_alone(text, found.range())).collect();
+    let mut found: Vec<_> =
+        finder.find_overlapping_iter(text).filter(|found| stands_alone(text, found.range())).collect();
     found.sort_by_key(|found| (found.start(), std::cmp::Reverse(found.end())));
     let (mut out, mut done) = (String::new(), 0);
     for found in found {
@@ -171,7 +270,11 @@ fn replace_alone(text: &str, pattern: &Regex, mut stand_in: impl FnMut(&str) -> 
     let replaced = pattern.replace_all(text, |found: &Captures<'_>| {
         let whole = found.get_match();
         // In `IP:fd00::1` the match begins at the colon, and in `PodID:fd00::1` inside the word.
-        let glued = if stands_alone(text, whole.start()..text.len()) { 0 } else { whole.as_str().find(':').map_or(whole.len(), |colon| colon + 1) };
+        let glued = if stands_alone(text, whole.start()..text.len()) {
+            0
+        } else {
+            whole.as_str().find(':').map_or(whole.len(), |colon| colon + 1)
+        };
         let (kept, rest) = whole.as_str().split_at(glued);
         let is_alone = stands_alone(text, whole.start() + glued..whole.end());
         format!("{kept}{}", is_alone.then(|| stand_in(rest)).flatten().unwrap_or_else(|| rest.to_owned()))
@@ -183,13 +286,19 @@ fn replace_alone(text: &str, pattern: &Regex, mut stand_in: impl FnMut(&str) -> 
 fn ipv4(numbers: &str, seen: &mut StandIns) -> Option<String> {
     let starts = numbers.match_indices(['.', '-']).map(|(at, _)| at + 1);
     let cuts: Vec<usize> = [0].into_iter().chain(starts).chain([numbers.len() + 1]).collect();
-    let (start, end, address) = cuts.windows(5).rev().find_map(|cut| Some((cut[0], cut[4] - 1, numbers[cut[0]..cut[4] - 1].replace('-', ".").parse::<Ipv4Addr>().ok()?)))?;
-    (!address.is_loopback() && !address.is_unspecified()).then(|| format!("{}{}{}", &numbers[..start], seen.of("ip", &address.to_string()), &numbers[end..]))
+    let (start, end, address) = cuts.windows(5).rev().find_map(|cut| {
+        Some((cut[0], cut[4] - 1, numbers[cut[0]..cut[4] - 1].replace('-', ".").parse::<Ipv4Addr>().ok()?))
+    })?;
+    (!address.is_loopback() && !address.is_unspecified())
+        .then(|| format!("{}{}{}", &numbers[..start], seen.of("ip", &address.to_string()), &numbers[end..]))
 }
 
 fn ipv6(candidate: &str, seen: &mut StandIns) -> Option<String> {
-    let (written, address) = [candidate, candidate.strip_suffix(':').unwrap_or(candidate)].into_iter().find_map(|text| Some((text, text.parse::<Ipv6Addr>().ok()?)))?;
-    (!address.is_loopback() && !address.is_unspecified()).then(|| seen.of("ip", &address.to_string()) + &candidate[written.len()..])
+    let (written, address) = [candidate, candidate.strip_suffix(':').unwrap_or(candidate)]
+        .into_iter()
+        .find_map(|text| Some((text, text.parse::<Ipv6Addr>().ok()?)))?;
+    (!address.is_loopback() && !address.is_unspecified())
+        .then(|| seen.of("ip", &address.to_string()) + &candidate[written.len()..])
 }
 
 fn domain(name: &str, in_url: bool, seen: &mut StandIns) -> Option<String> {
@@ -198,10 +307,20 @@ fn domain(name: &str, in_url: bool, seen: &mut StandIns) -> Option<String> {
         host = stem;
     }
     let (first, last) = (host.split('.').next()?, host.rsplit('.').next()?);
-    let is_stand_in = |label: &str| label.rsplit_once('-').is_some_and(|(kind, number)| number.parse::<u32>().is_ok() && ["host", "ip", "token"].iter().any(|own| kind.ends_with(own)));
+    let is_stand_in = |label: &str| {
+        label.rsplit_once('-').is_some_and(|(kind, number)| {
+            number.parse::<u32>().is_ok() && ["host", "ip", "token"].iter().any(|own| kind.ends_with(own))
+        })
+    };
     let is_common = COMMON_ENDINGS.iter().any(|ending| ending.eq_ignore_ascii_case(last));
-    let is_name = last.len() >= 2 && last.bytes().all(|byte| byte.is_ascii_alphabetic()) && (is_common || !(host.contains(char::is_uppercase) || FIELD_ROOTS.contains(&first)));
-    let is_host = if host.contains('.') { is_name || (in_url && last.contains(char::is_alphabetic)) } else { in_url && host.len() < 64 && host != "localhost" && !is_stand_in(host) };
+    let is_name = last.len() >= 2
+        && last.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && (is_common || !(host.contains(char::is_uppercase) || FIELD_ROOTS.contains(&first)));
+    let is_host = if host.contains('.') {
+        is_name || (in_url && last.contains(char::is_alphabetic))
+    } else {
+        in_url && host.len() < 64 && host != "localhost" && !is_stand_in(host)
+    };
     let lower = host.to_lowercase();
     if !is_host || PUBLIC.iter().any(|public| lower == *public || lower.ends_with(&format!(".{public}"))) {
         return None;
@@ -222,12 +341,21 @@ mod tests {
     fn each_kind_gets_a_consistent_stand_in() {
         let mut redactor = redactor();
         for (original, redacted) in [
-            ("etcd-cp-a.acme.example.yaml on cp-a, db7 not db77", "etcd-host-1.yaml on host-1, host-2 not db77"),
+            (
+                "etcd-cp-a.acme.example.yaml on cp-a, db7 not db77",
+                "etcd-host-1.yaml on host-1, host-2 not db77",
+            ),
             ("10.1.2.3:443 ip-10-1-2-3.ec2.internal 10.1.2.4/23", "ip-1:443 ip-ip-1.domain-1 ip-2/23"),
             ("[fd00:1::5]:6443 IP:fd00:1::5 0A:58:0a:81:00:13", "[ip-3]:6443 IP:ip-3 mac-1"),
-            ("https://api.Acme.example:6443/x, quay.corp/y, http://vault/", "https://domain-2:6443/x, domain-3/y, http://domain-4/"),
+            (
+                "https://api.Acme.example:6443/x, quay.corp/y, http://vault/",
+                "https://domain-2:6443/x, domain-3/y, http://domain-4/",
+            ),
             ("by jo.bloggs@acme.example", "by email-1"),
-            ("Bearer abc.def-123 password=\"hunter22\" sha256~AAAAbbbbCCCCdddd1", "Bearer token-1 password=\"token-2\" token-3"),
+            (
+                "Bearer abc.def-123 password=\"hunter22\" sha256~AAAAbbbbCCCCdddd1",
+                "Bearer token-1 password=\"token-2\" token-3",
+            ),
         ] {
             assert_eq!(redactor.text(original), redacted);
         }

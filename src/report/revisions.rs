@@ -72,12 +72,26 @@ pub struct Installer {
 impl Case<'_> {
     pub fn revisions(&self, filter: &Filter) -> Revisions {
         let of_operand = |operand: Operand| {
-            let rollouts = self.cluster.rollouts.iter().filter(|rollout| rollout.operand == operand && filter.has_node(Some(rollout.node)));
-            let nodes: Vec<NodeRevisions> = rollouts.map(|rollout| self.node_revisions(rollout, filter)).collect();
+            let rollouts = self
+                .cluster
+                .rollouts
+                .iter()
+                .filter(|rollout| rollout.operand == operand && filter.has_node(Some(rollout.node)));
+            let nodes: Vec<NodeRevisions> =
+                rollouts.map(|rollout| self.node_revisions(rollout, filter)).collect();
             let (name, namespace) = (operand.name().to_owned(), operand.namespace().to_owned());
-            (!nodes.is_empty() && filter.has_namespace(&namespace)).then(|| OperandRevisions { operand: name, namespace, triggers: self.triggers(operand), nodes })
+            (!nodes.is_empty() && filter.has_namespace(&namespace)).then(|| OperandRevisions {
+                operand: name,
+                namespace,
+                triggers: self.triggers(operand),
+                nodes,
+            })
         };
-        Revisions { schema_version: SCHEMA_VERSION, complete: self.cluster.coverage.complete, operands: Operand::ALL.into_iter().filter_map(of_operand).collect() }
+        Revisions {
+            schema_version: SCHEMA_VERSION,
+            complete: self.cluster.coverage.complete,
+            operands: Operand::ALL.into_iter().filter_map(of_operand).collect(),
+        }
     }
 
     fn triggers(&self, operand: Operand) -> Vec<Trigger> {
@@ -88,42 +102,83 @@ impl Case<'_> {
             }
         }
         let cited = self.resolve(first.values().map(|event| event.line));
-        let trigger = |(revision, event): (u32, &Event<'_>)| Some(Trigger { revision, reason: event.detail.to_owned(), citation: cited.cite(Some(event.time), event.line)? });
+        let trigger = |(revision, event): (u32, &Event<'_>)| {
+            Some(Trigger {
+                revision,
+                reason: event.detail.to_owned(),
+                citation: cited.cite(Some(event.time), event.line)?,
+            })
+        };
         first.into_iter().filter_map(trigger).collect()
     }
 
     fn node_revisions(&self, rollout: &Rollout<'_>, filter: &Filter) -> NodeRevisions {
         let is_shown = |installer: &InstallerRun| {
             let end = installer.exit.or(installer.ran()).map_or(installer.requested, |end| end.time);
-            filter.names_pod(installer.pod, self.cluster.pod(installer.pod)) && filter.window().overlaps(Window::new(installer.requested, end))
+            filter.names_pod(installer.pod, self.cluster.pod(installer.pod))
+                && filter.window().overlaps(Window::new(installer.requested, end))
         };
-        let rows = rollout.installers.iter().zip(rollout.inversions()).filter(|(installer, _)| is_shown(installer));
-        let rows: Vec<_> = rows.map(|(installer, newer)| (installer, newer, self.moments(rollout, installer))).collect();
-        let cited = self.resolve(rows.iter().flat_map(|(.., moments)| moments).filter_map(|(_, mark)| Some(mark.as_ref()?.line)));
-        let mirrored = rollout.static_pods.iter().rev().find_map(|pod| self.cluster.pod(*pod).object?.revision.as_ref());
-        let written = rollout.installers.iter().rfind(|installer| installer.wrote.is_some() || installer.code == Some(0));
+        let rows =
+            rollout.installers.iter().zip(rollout.inversions()).filter(|(installer, _)| is_shown(installer));
+        let rows: Vec<_> =
+            rows.map(|(installer, newer)| (installer, newer, self.moments(rollout, installer))).collect();
+        let cited = self.resolve(
+            rows.iter().flat_map(|(.., moments)| moments).filter_map(|(_, mark)| Some(mark.as_ref()?.line)),
+        );
+        let mirrored =
+            rollout.static_pods.iter().rev().find_map(|pod| self.cluster.pod(*pod).object?.revision.as_ref());
+        let written = rollout
+            .installers
+            .iter()
+            .rfind(|installer| installer.wrote.is_some() || installer.code == Some(0));
         NodeRevisions {
             node: self.cluster.node(rollout.node).name.clone(),
             in_force: mirrored.map(|revision| revision.value).or(written.map(|installer| installer.revision)),
             current_revision: rollout.status.map(|(_, status)| status.current.value),
             target_revision: rollout.status.map(|(_, status)| status.target).filter(|target| *target > 0),
-            installers: rows.iter().map(|(installer, newer, moments)| self.installer(installer, *newer, moments, &cited)).collect(),
+            installers: rows
+                .iter()
+                .map(|(installer, newer, moments)| self.installer(installer, *newer, moments, &cited))
+                .collect(),
         }
     }
 
     fn moments(&self, rollout: &Rollout<'_>, installer: &InstallerRun) -> [(&'static str, Option<Mark>); 5] {
-        let done = installer.wrote.or(installer.exit.filter(|_| installer.code.is_none_or(|code| code == 0) && installer.yielded.is_none()));
+        let done = installer.wrote.or(installer
+            .exit
+            .filter(|_| installer.code.is_none_or(|code| code == 0) && installer.yielded.is_none()));
         let ready = done.and_then(|done| {
-            let by_operator = rollout.notes.iter().find(|note| note.kind == Kind::RevisionReached { revision: installer.revision } && note.time >= done.time - Duration::secs(2));
+            let by_operator = rollout.notes.iter().find(|note| {
+                note.kind == Kind::RevisionReached { revision: installer.revision }
+                    && note.time >= done.time - Duration::secs(2)
+            });
             // Or else by the kubelet, for the pod whose manifest it read as this installer ended.
             let mut lives = rollout.static_pods.iter().map(|pod| self.cluster.pod(*pod));
-            by_operator.or_else(|| lives.find(|pod| pod.first_seen().distance(done.time) <= Duration::secs(5))?.first(|kind| kind == Kind::Ready)).map(Event::mark)
+            by_operator
+                .or_else(|| {
+                    lives
+                        .find(|pod| pod.first_seen().distance(done.time) <= Duration::secs(5))?
+                        .first(|kind| kind == Kind::Ready)
+                })
+                .map(Event::mark)
         });
         let requested = self.cluster.pod(installer.pod).events.first().map(Event::mark);
-        [("requested", requested), ("started", installer.start), ("wrote", installer.wrote), ("exited", installer.exit), ("ready", ready)]
+        [
+            ("requested", requested),
+            ("started", installer.start),
+            ("wrote", installer.wrote),
+            ("exited", installer.exit),
+            ("ready", ready),
+        ]
     }
 
-    fn installer(&self, installer: &InstallerRun, newer: Option<&InstallerRun>, moments: &[(&str, Option<Mark>); 5], cited: &Cited<'_>) -> Installer {
+    fn installer(
+        &self,
+        installer: &InstallerRun,
+        newer: Option<&InstallerRun>,
+        moments: &[(&str, Option<Mark>); 5],
+        cited: &Cited<'_>,
+    ) -> Installer {
         let pod = self.cluster.pod(installer.pod);
         let [_, started, wrote, exited, ready] = moments.map(|(_, mark)| mark.map(|mark| mark.time));
         let outcome = match installer.code {
@@ -135,7 +190,11 @@ impl Case<'_> {
             _ => "pending",
         };
         let evidence = moments.iter().filter_map(|(note, mark)| {
-            Some(Evidence { citation: cited.cite(Some(mark.as_ref()?.time), mark.as_ref()?.line)?, subject: format!("installer-{}", installer.revision), note: (*note).to_owned() })
+            Some(Evidence {
+                citation: cited.cite(Some(mark.as_ref()?.time), mark.as_ref()?.line)?,
+                subject: format!("installer-{}", installer.revision),
+                note: (*note).to_owned(),
+            })
         });
         Installer {
             revision: installer.revision,

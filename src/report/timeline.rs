@@ -147,7 +147,11 @@ impl<'a> Case<'a> {
     }
 
     pub fn pod_list(&self, filter: &Filter) -> PodList {
-        let pods: Vec<_> = self.chosen_pods(filter).into_par_iter().map(|id| (id, self.slow_stop(self.cluster.pod(id)))).collect();
+        let pods: Vec<_> = self
+            .chosen_pods(filter)
+            .into_par_iter()
+            .map(|id| (id, self.slow_stop(self.cluster.pod(id))))
+            .collect();
         let cited = self.resolve(pods.iter().filter_map(|(_, slow)| Some(slow.as_ref()?.1?.line)));
         let pods = pods.into_iter().map(|(id, slow)| self.summary(id, slow, &cited)).collect();
         PodList { schema_version: SCHEMA_VERSION, complete: self.cluster.coverage.complete, pods }
@@ -156,21 +160,28 @@ impl<'a> Case<'a> {
     /// The timelines of `pods`, as far as they lie in `window`.
     pub fn timeline(&self, pods: &[PodId], window: Window) -> Timeline {
         let slow: Vec<_> = pods.par_iter().map(|id| self.slow_stop(self.cluster.pod(*id))).collect();
-        let shown = |id: &PodId| self.cluster.pod(*id).events.iter().filter(move |event| window.overlaps(event.window()));
+        let shown = |id: &PodId| {
+            self.cluster.pod(*id).events.iter().filter(move |event| window.overlaps(event.window()))
+        };
         let timeouts = slow.iter().filter_map(|slow| slow.as_ref()?.1);
         let cited = self.resolve(pods.iter().flat_map(shown).chain(timeouts).map(|event| event.line));
         let of_pod = |(id, slow): (&PodId, _)| {
-            let (lines, events): (Vec<_>, Vec<_>) = shown(id).filter_map(|event| Some((event.line, pod_event(event, &cited)?))).unzip();
-            let index: foldhash::HashMap<_, usize> = lines.into_iter().enumerate().rev().map(|(index, line)| (line, index)).collect();
-            let spans = spans(self.cluster.pod(*id)).into_iter().filter(|span| window.overlaps(span.window)).map(|span| PodSpan {
-                kind: names::span_kind(span.kind).to_owned(),
-                container: non_empty(span.container),
-                from: span.window.from,
-                to: span.window.to,
-                seconds: span.window.length().seconds(),
-                end_inferred: span.end_is_inferred,
-                event: index.get(&span.line).copied(),
-            });
+            let (lines, events): (Vec<_>, Vec<_>) =
+                shown(id).filter_map(|event| Some((event.line, pod_event(event, &cited)?))).unzip();
+            let index: foldhash::HashMap<_, usize> =
+                lines.into_iter().enumerate().rev().map(|(index, line)| (line, index)).collect();
+            let spans = spans(self.cluster.pod(*id))
+                .into_iter()
+                .filter(|span| window.overlaps(span.window))
+                .map(|span| PodSpan {
+                    kind: names::span_kind(span.kind).to_owned(),
+                    container: non_empty(span.container),
+                    from: span.window.from,
+                    to: span.window.to,
+                    seconds: span.window.length().seconds(),
+                    end_inferred: span.end_is_inferred,
+                    event: index.get(&span.line).copied(),
+                });
             PodTimeline { pod: self.summary(*id, slow, &cited), events, spans: spans.collect() }
         };
         Timeline {
@@ -184,12 +195,24 @@ impl<'a> Case<'a> {
 
     fn node_timelines(&self, pods: &[PodId], window: Window) -> Vec<NodeTimeline> {
         let is_everything = pods.len() == self.cluster.pods.len();
-        let used: std::collections::HashSet<_> = pods.iter().filter_map(|id| self.cluster.pod(*id).node).collect();
+        let used: std::collections::HashSet<_> =
+            pods.iter().filter_map(|id| self.cluster.pod(*id).node).collect();
         let nodes = self.cluster.each_node().filter(|(id, _)| is_everything || used.contains(id));
         let timeline = |(id, node): (_, &crate::timeline::Node<'_>)| {
-            let of_node = self.judged.node_trouble.iter().filter(|trouble| trouble.node.is_none_or(|node| node == id) && window.overlaps(trouble.window));
-            let trouble = of_node.map(|trouble| NodeTrouble { rule: trouble.rule.clone(), severity: trouble.severity, from: trouble.window.from, to: trouble.window.to });
-            NodeTimeline { name: non_empty(&node.name), covered: node.watched.iter().copied().map(Period::from).collect(), trouble: trouble.collect() }
+            let of_node = self.judged.node_trouble.iter().filter(|trouble| {
+                trouble.node.is_none_or(|node| node == id) && window.overlaps(trouble.window)
+            });
+            let trouble = of_node.map(|trouble| NodeTrouble {
+                rule: trouble.rule.clone(),
+                severity: trouble.severity,
+                from: trouble.window.from,
+                to: trouble.window.to,
+            });
+            NodeTimeline {
+                name: non_empty(&node.name),
+                covered: node.watched.iter().copied().map(Period::from).collect(),
+                trouble: trouble.collect(),
+            }
         };
         nodes.map(timeline).collect()
     }
@@ -200,14 +223,32 @@ impl<'a> Case<'a> {
         if ended - asked <= pod.grace.length + Duration::secs(2) {
             return None;
         }
-        let longest = spans(pod).into_iter().filter(|span| span.kind.is_part_of_stop() && span.window.to > asked).max_by_key(|span| span.window.length())?;
-        let candidates = self.cluster.node(pod.node?).during(Window::new(asked, ended + COINCIDENCE)).iter().filter(|event| event.kind == Kind::RuntimeTimeout);
-        let distance = |event: &&Event<'a>| [event.time, event.last].iter().map(|time| time.distance(ended).min(time.distance(longest.window.to))).min();
+        let longest = spans(pod)
+            .into_iter()
+            .filter(|span| span.kind.is_part_of_stop() && span.window.to > asked)
+            .max_by_key(|span| span.window.length())?;
+        let candidates = self
+            .cluster
+            .node(pod.node?)
+            .during(Window::new(asked, ended + COINCIDENCE))
+            .iter()
+            .filter(|event| event.kind == Kind::RuntimeTimeout);
+        let distance = |event: &&Event<'a>| {
+            [event.time, event.last]
+                .iter()
+                .map(|time| time.distance(ended).min(time.distance(longest.window.to)))
+                .min()
+        };
         let timeout = candidates.min_by_key(distance).filter(|event| distance(event) <= Some(COINCIDENCE));
         Some((longest, timeout))
     }
 
-    fn summary(&self, id: PodId, slow: Option<(Span<'_>, Option<&Event<'_>>)>, cited: &Cited<'_>) -> PodSummary {
+    fn summary(
+        &self,
+        id: PodId,
+        slow: Option<(Span<'_>, Option<&Event<'_>>)>,
+        cited: &Cited<'_>,
+    ) -> PodSummary {
         let (pod, name) = (self.cluster.pod(id), self.pod_name(id));
         let status = match (pod.fate, pod.phase()) {
             (Fate::Gone, _) if pod.removal().is_some() => "removed".to_owned(),
@@ -230,7 +271,9 @@ impl<'a> Case<'a> {
             first_seen: pod.events.first().map(|event| event.time),
             start_seconds: pod.start_duration().map(Duration::seconds),
             stop_seconds: pod.stop().map(|(asked, ended)| (ended - asked).seconds()),
-            restarts: pod.object.map(|object| object.containers.iter().fold(0, |sum: u32, status| sum.saturating_add(status.restarts.value))),
+            restarts: pod.object.map(|object| {
+                object.containers.iter().fold(0, |sum: u32, status| sum.saturating_add(status.restarts.value))
+            }),
             grace: (pod.stop_request().is_some() || deleted_by.is_some()).then(|| GracePeriod {
                 seconds: pod.grace.length.seconds(),
                 source: names::grace_source(pod.grace.source).to_owned(),

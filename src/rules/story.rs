@@ -55,13 +55,24 @@ pub fn tell(mut drafts: Vec<Draft>, check: &Check<'_>, config: &Config) -> Judge
         drafts[lead].severity = was_pinned.unwrap_or(drafts[lead].severity);
     }
     let node_trouble = node_trouble(&drafts);
-    Judged { node_trouble, findings: ranked(fold(drafts, &leads)), suppressed: hidden.iter().map(BTreeSet::len).collect() }
+    Judged {
+        node_trouble,
+        findings: ranked(fold(drafts, &leads)),
+        suppressed: hidden.iter().map(BTreeSet::len).collect(),
+    }
 }
 
 fn node_trouble(drafts: &[Draft]) -> Vec<NodeTrouble> {
     let of_nodes = drafts.iter().filter(|draft| draft.pods.is_empty() && !draft.nodes.is_empty());
     let windows = of_nodes.flat_map(|draft| draft.windows.iter().map(move |window| (draft, *window)));
-    let mut trouble: Vec<NodeTrouble> = windows.map(|(draft, window)| NodeTrouble { node: draft.node, rule: draft.rule.clone(), severity: draft.severity, window }).collect();
+    let mut trouble: Vec<NodeTrouble> = windows
+        .map(|(draft, window)| NodeTrouble {
+            node: draft.node,
+            rule: draft.rule.clone(),
+            severity: draft.severity,
+            window,
+        })
+        .collect();
     trouble.sort_by_key(|trouble| trouble.window);
     trouble
 }

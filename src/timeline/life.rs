@@ -111,7 +111,8 @@ fn finish<'a>(
     let snapshot = object.and_then(|object| context.state.snapshot_of(context.parsed, object.name.line));
     let grace = Grace { length: DEFAULT_GRACE, source: GraceSource::Assumed };
     let (namespace, name, fate, seen_until) = (name.namespace, name.name, Fate::Unknown, Time::default());
-    let mut pod = Pod { ids,
+    let mut pod = Pod {
+        ids,
         namespace,
         name,
         uid,

@@ -129,10 +129,19 @@ impl<'a> Cluster<'a> {
     /// From the first to the last thing that is known to have happened.
     pub fn span(&self) -> Option<Window> {
         let journals = self.nodes.iter().flat_map(|node| &node.journals).map(|journal| journal.window);
-        let pods = self.pods.iter().filter(|pod| !pod.events.is_empty()).map(|pod| Window::new(pod.first_seen(), pod.seen_until));
+        let pods = self
+            .pods
+            .iter()
+            .filter(|pod| !pod.events.is_empty())
+            .map(|pod| Window::new(pod.first_seen(), pod.seen_until));
         let notes = self.rollouts.iter().flat_map(|rollout| &rollout.notes).map(Event::window);
         let operators = self.operators.iter().map(|trouble| trouble.window);
-        journals.chain(pods).chain(notes).chain(operators).chain(self.state.snapshot.map(Window::at)).reduce(Window::union)
+        journals
+            .chain(pods)
+            .chain(notes)
+            .chain(operators)
+            .chain(self.state.snapshot.map(Window::at))
+            .reduce(Window::union)
     }
 
     /// The namespace of the pods called `name`, if there is just one.

@@ -139,7 +139,9 @@ impl<'a> Line<'a> {
         }
         for (number, text) in (self.number + 1..).zip(self.following()) {
             let next = Entry::at_start(text);
-            if next.is_some_and(|next| (next.prefix.host, next.prefix.pid) != (entry.prefix.host, entry.prefix.pid)) {
+            if next.is_some_and(|next| {
+                (next.prefix.host, next.prefix.pid) != (entry.prefix.host, entry.prefix.pid)
+            }) {
                 continue;
             }
             let piece = next.map_or(text, |next| next.body);
@@ -157,7 +159,8 @@ impl<'a> Line<'a> {
     /// Whether `entry`, this line's, is part of a value that an earlier line opened.
     pub fn continues_value(&self, entry: &Entry<'_>) -> bool {
         let earlier = self.preceding().filter_map(Entry::at_start);
-        let mut own = earlier.filter(|other| (other.prefix.host, other.prefix.pid) == (entry.prefix.host, entry.prefix.pid));
+        let mut own = earlier
+            .filter(|other| (other.prefix.host, other.prefix.pid) == (entry.prefix.host, entry.prefix.pid));
         own.find(|other| other.header.is_some()).is_some_and(|opener| opener.body.ends_with("=<"))
     }
 

@@ -45,9 +45,15 @@ impl Bar {
     }
 
     fn print(&self, page: &mut Page, label: &str) {
-        let runs: Vec<(Style, String)> = self.cells.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|(_, mark)| mark).collect())).collect();
+        let runs: Vec<(Style, String)> = self
+            .cells
+            .chunk_by(|a, b| a.0 == b.0)
+            .map(|run| (run[0].0, run.iter().map(|(_, mark)| mark).collect()))
+            .collect();
         let label = pad(&abridge(label, LABEL), LABEL + 1);
-        let cells = [(Style::new(), label.as_str()), (DIM, "│")].into_iter().chain(runs.iter().map(|(style, text)| (*style, text.as_str())));
+        let cells = [(Style::new(), label.as_str()), (DIM, "│")]
+            .into_iter()
+            .chain(runs.iter().map(|(style, text)| (*style, text.as_str())));
         page.cells(&cells.collect::<Vec<_>>());
     }
 }
@@ -55,13 +61,23 @@ impl Bar {
 /// `pods` are in the order to draw, each with its label.
 pub fn draw(page: &mut Page, timeline: &Timeline, pods: &[(String, &PodTimeline)]) {
     let drawn = &pods[..pods.len().min(MOST_PODS)];
-    let moments = drawn.iter().flat_map(|(_, life)| &life.events).filter_map(|event| Some(Window::new(event.citation.time?, event.last_time.or(event.citation.time)?)));
-    let waits = drawn.iter().flat_map(|(_, life)| &life.spans).filter(|span| span.kind == "terminating").map(|span| Window::new(span.from, span.to));
+    let moments = drawn.iter().flat_map(|(_, life)| &life.events).filter_map(|event| {
+        Some(Window::new(event.citation.time?, event.last_time.or(event.citation.time)?))
+    });
+    let waits = drawn
+        .iter()
+        .flat_map(|(_, life)| &life.spans)
+        .filter(|span| span.kind == "terminating")
+        .map(|span| Window::new(span.from, span.to));
     let Some(axis) = moments.chain(waits).reduce(Window::union) else { return };
     let pattern = if axis.length() > Duration::DAY { "%m-%d %R" } else { "%T" };
-    let [start, middle, end] = [axis.from, axis.from + Duration(axis.length().0 / 2), axis.to].map(|time| time.format(pattern));
+    let [start, middle, end] =
+        [axis.from, axis.from + Duration(axis.length().0 / 2), axis.to].map(|time| time.format(pattern));
     let between = CELLS + 1 - start.len() - end.len();
-    page.cells(&[(DIM, &format!("{:LABEL$} {start}{middle:^between$}{end}", format!("{} in all, UTC", axis.length())))]);
+    page.cells(&[(
+        DIM,
+        &format!("{:LABEL$} {start}{middle:^between$}{end}", format!("{} in all, UTC", axis.length())),
+    )]);
 
     let mut used = vec![false; MARKS.len()];
     for (label, life) in drawn {
@@ -72,26 +88,55 @@ pub fn draw(page: &mut Page, timeline: &Timeline, pods: &[(String, &PodTimeline)
                 *used = true;
             }
         }
-        let deletions = life.events.iter().filter(|event| event.kind == "delete-requested").filter_map(|event| event.citation.time);
+        let deletions = life
+            .events
+            .iter()
+            .filter(|event| event.kind == "delete-requested")
+            .filter_map(|event| event.citation.time);
         deletions.for_each(|time| bar.draw(Window::at(time), AnsiColor::Magenta.on_default().bold(), 'D'));
         bar.print(page, label);
     }
     let mut has_trouble = false;
-    for node in timeline.nodes.iter().filter(|node| drawn.iter().any(|(_, life)| life.pod.node == node.name)) {
-        let trouble: Vec<_> = node.trouble.iter().filter(|trouble| axis.overlaps(Window::new(trouble.from, trouble.to))).collect();
-        let rules: std::collections::BTreeSet<&str> = trouble.iter().map(|trouble| trouble.rule.as_str()).collect();
+    for node in timeline.nodes.iter().filter(|node| drawn.iter().any(|(_, life)| life.pod.node == node.name))
+    {
+        let trouble: Vec<_> = node
+            .trouble
+            .iter()
+            .filter(|trouble| axis.overlaps(Window::new(trouble.from, trouble.to)))
+            .collect();
+        let rules: std::collections::BTreeSet<&str> =
+            trouble.iter().map(|trouble| trouble.rule.as_str()).collect();
         for rule in rules {
             let mut bar = Bar::new(axis);
-            trouble.iter().filter(|trouble| trouble.rule == rule).for_each(|trouble| bar.draw(Window::new(trouble.from, trouble.to), style_of(trouble.severity), '!'));
+            trouble.iter().filter(|trouble| trouble.rule == rule).for_each(|trouble| {
+                bar.draw(Window::new(trouble.from, trouble.to), style_of(trouble.severity), '!')
+            });
             let host = node.name.as_deref().and_then(|name| name.split('.').next()).unwrap_or("node");
-            bar.print(page, &format!("{} {rule}", abridge(host, LABEL.saturating_sub(rule.len() + 1).max(8))));
+            bar.print(
+                page,
+                &format!("{} {rule}", abridge(host, LABEL.saturating_sub(rule.len() + 1).max(8))),
+            );
             has_trouble = true;
         }
     }
-    let legend = MARKS.iter().zip(used).filter(|(_, used)| *used).map(|((_, mark, _, name), _)| format!("{mark} {name}"));
-    let legend: Vec<String> = legend.chain(["D deleted".to_owned()]).chain(has_trouble.then(|| "! node trouble".to_owned())).collect();
+    let legend = MARKS
+        .iter()
+        .zip(used)
+        .filter(|(_, used)| *used)
+        .map(|((_, mark, _, name), _)| format!("{mark} {name}"));
+    let legend: Vec<String> = legend
+        .chain(["D deleted".to_owned()])
+        .chain(has_trouble.then(|| "! node trouble".to_owned()))
+        .collect();
     page.styled(0, DIM, &legend.join("  "));
     if pods.len() > drawn.len() {
-        page.styled(0, DIM, &format!("The chart has the first {MOST_PODS} of {} pods; choose with --pod, --namespace or --since.", pods.len()));
+        page.styled(
+            0,
+            DIM,
+            &format!(
+                "The chart has the first {MOST_PODS} of {} pods; choose with --pod, --namespace or --since.",
+                pods.len()
+            ),
+        );
     }
 }

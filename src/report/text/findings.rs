@@ -34,7 +34,11 @@ pub fn render(report: &Report, detail: Detail) -> String {
         if detail.all || shown <= FULL_STORIES {
             page.blank();
         }
-        if detail.all || shown < FULL_STORIES { story(&mut page, lead, &parts, report.coverage.year_known, detail) } else { title(&mut page, 0, lead) }
+        if detail.all || shown < FULL_STORIES {
+            story(&mut page, lead, &parts, report.coverage.year_known, detail)
+        } else {
+            title(&mut page, 0, lead)
+        }
         shown += 1;
     }
     if detail.all {
@@ -48,7 +52,10 @@ pub fn render(report: &Report, detail: Detail) -> String {
     };
     page.labelled(0, &prose::verdict(report), BOLD, &routine);
     if !report.leads().any(prose::is_problem) || detail.all {
-        page.paragraph(0, &if hidden.len() > 1 { format!("Routine: {}.", prose::tally(hidden, 5)) } else { String::new() });
+        page.paragraph(
+            0,
+            &if hidden.len() > 1 { format!("Routine: {}.", prose::tally(hidden, 5)) } else { String::new() },
+        );
         page.paragraph(0, &prose::examined(report));
     }
     page.paragraph(0, &prose::suppressed(report).unwrap_or_default());
@@ -72,14 +79,22 @@ fn header(page: &mut Page, report: &Report, detail: Detail) {
 
 fn title(page: &mut Page, indent: usize, finding: &Finding) {
     let label = format!("{}[{}]: ", finding.severity, shorten(&finding.rule, 50));
-    page.labelled(indent, &label, style_of(finding.severity), &(finding.summary.clone() + &prose::tags(finding)));
+    page.labelled(
+        indent,
+        &label,
+        style_of(finding.severity),
+        &(finding.summary.clone() + &prose::tags(finding)),
+    );
 }
 
 fn explanation(page: &mut Page, indent: usize, finding: &Finding) {
     page.paragraph(indent, &finding.detail);
     finding.quotes.iter().for_each(|quote| page.labelled(indent, "", Style::new(), quote));
     if let Some(issue) = &finding.known_issue {
-        page.paragraph(indent, format!("Known issue: {} {}", issue.url, issue.note.as_deref().unwrap_or_default()).trim_end());
+        page.paragraph(
+            indent,
+            format!("Known issue: {} {}", issue.url, issue.note.as_deref().unwrap_or_default()).trim_end(),
+        );
     }
 }
 
@@ -93,7 +108,9 @@ pub fn story(page: &mut Page, lead: &Finding, parts: &[&Finding], year_known: bo
     if !parts.is_empty() {
         page.blank();
     }
-    let is_listed = |(index, part): &(usize, &&Finding)| detail.all || (*index < LISTED_PARTS && (prose::is_problem(part) || parts.len() <= LISTED_PARTS));
+    let is_listed = |(index, part): &(usize, &&Finding)| {
+        detail.all || (*index < LISTED_PARTS && (prose::is_problem(part) || parts.len() <= LISTED_PARTS))
+    };
     let (listed, rest): (Vec<_>, Vec<_>) = parts.iter().enumerate().partition(is_listed);
     for (_, part) in listed {
         title(page, 2, part);
@@ -105,7 +122,10 @@ pub fn story(page: &mut Page, lead: &Finding, parts: &[&Finding], year_known: bo
         }
     }
     if !rest.is_empty() {
-        page.paragraph(2, &format!("Also in this story: {}.", prose::tally(rest.into_iter().map(|(_, part)| *part), 6)));
+        page.paragraph(
+            2,
+            &format!("Also in this story: {}.", prose::tally(rest.into_iter().map(|(_, part)| *part), 6)),
+        );
     }
     let advice = prose::advice(lead);
     if prose::is_problem(lead) && !advice.is_empty() {
@@ -117,16 +137,26 @@ pub fn story(page: &mut Page, lead: &Finding, parts: &[&Finding], year_known: bo
 fn evidence(page: &mut Page, indent: usize, finding: &Finding, year_known: bool, detail: Detail) {
     let rows = prose::story(&finding.evidence, year_known);
     let places: Vec<String> = finding.evidence.iter().map(|line| place(&line.citation, 26)).collect();
-    let widest = |cells: &mut dyn Iterator<Item = &String>| cells.map(|cell| display_width(cell)).max().unwrap_or(0);
+    let widest =
+        |cells: &mut dyn Iterator<Item = &String>| cells.map(|cell| display_width(cell)).max().unwrap_or(0);
     let (clock, place_width) = (widest(&mut rows.iter().map(|row| &row[0])), widest(&mut places.iter()));
     let room = WIDTH.saturating_sub(indent + clock + place_width + 6);
-    let subject = widest(&mut rows.iter().map(|row| &row[1])).min(room.saturating_sub(widest(&mut rows.iter().map(|row| &row[2]))).max(14));
+    let subject = widest(&mut rows.iter().map(|row| &row[1]))
+        .min(room.saturating_sub(widest(&mut rows.iter().map(|row| &row[2]))).max(14));
     let note = room.saturating_sub(subject);
     for (([time, who, what], place), line) in rows.iter().zip(&places).zip(&finding.evidence) {
-        let text = format!("{:indent$}{time:clock$}  {}  {}  ", "", pad(&abridge(who, subject), subject), pad(&shorten(what, note), note));
+        let text = format!(
+            "{:indent$}{time:clock$}  {}  {}  ",
+            "",
+            pad(&abridge(who, subject), subject),
+            pad(&shorten(what, note), note)
+        );
         page.cells(&[(Style::new(), &text), (DIM, place)]);
         if detail.lines {
-            page.cells(&[(DIM, &format!("{:indent$}  {}:{}: ", "", line.citation.path, line.citation.line)), (Style::new(), line.citation.text.trim_start())]);
+            page.cells(&[
+                (DIM, &format!("{:indent$}  {}:{}: ", "", line.citation.path, line.citation.line)),
+                (Style::new(), line.citation.text.trim_start()),
+            ]);
         }
     }
 }
@@ -139,7 +169,19 @@ fn unrecognised(page: &mut Page, report: &Report) {
     page.heading("The most frequent error lines that no rule knows:");
     for group in &report.unrecognised {
         page.labelled(2, &format!("{:>6}  ", group.count), BOLD, &group.wording);
-        let pods = if group.pods.is_empty() { String::new() } else { format!("; {}", list(group.pods.iter().map(|pod| pod.qualified()), 3)) };
-        page.styled(10, DIM, &format!("{}{pods}; first at {}", prose::period(group.from, group.to, report.coverage.year_known), place(&group.example, 40)));
+        let pods = if group.pods.is_empty() {
+            String::new()
+        } else {
+            format!("; {}", list(group.pods.iter().map(|pod| pod.qualified()), 3))
+        };
+        page.styled(
+            10,
+            DIM,
+            &format!(
+                "{}{pods}; first at {}",
+                prose::period(group.from, group.to, report.coverage.year_known),
+                place(&group.example, 40)
+            ),
+        );
     }
 }

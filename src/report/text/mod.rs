@@ -34,13 +34,23 @@ pub fn style_of(severity: Severity) -> Style {
 
 fn taken(characters: impl Iterator<Item = char>, width: usize) -> Vec<char> {
     let mut left = width;
-    characters.map_while(|character| left.checked_sub(display_width(character.encode_utf8(&mut [0; 4]))).map(|rest| left = rest).and(Some(character))).collect()
+    characters
+        .map_while(|character| {
+            left.checked_sub(display_width(character.encode_utf8(&mut [0; 4])))
+                .map(|rest| left = rest)
+                .and(Some(character))
+        })
+        .collect()
 }
 
 /// Cuts the end off, to fit `width` columns.
 pub fn shorten(text: &str, width: usize) -> Cow<'_, str> {
     let text = plain(text);
-    if display_width(&text) <= width { text } else { taken(text.chars(), width.saturating_sub(1)).into_iter().chain(['…']).collect() }
+    if display_width(&text) <= width {
+        text
+    } else {
+        taken(text.chars(), width.saturating_sub(1)).into_iter().chain(['…']).collect()
+    }
 }
 
 /// Cuts the middle out, as names differ at both ends.
@@ -49,15 +59,21 @@ pub fn abridge(text: &str, width: usize) -> Cow<'_, str> {
     if display_width(&text) <= width {
         return text;
     }
-    let (head, tail) = (taken(text.chars(), width.saturating_sub(1) / 2), taken(text.chars().rev(), width / 2));
+    let (head, tail) =
+        (taken(text.chars(), width.saturating_sub(1) / 2), taken(text.chars().rev(), width / 2));
     head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
 }
 
 /// `file:line`, without the folders.
 pub fn place(citation: &super::model::Citation, width: usize) -> String {
-    let (file, line) = (plain(citation.path.rsplit('/').next().unwrap_or_default()), format!(":{}", citation.line));
+    let (file, line) =
+        (plain(citation.path.rsplit('/').next().unwrap_or_default()), format!(":{}", citation.line));
     let room = width.saturating_sub(line.len());
-    let file: String = if display_width(&file) <= room { file.into() } else { ['…'].into_iter().chain(taken(file.chars().rev(), room.saturating_sub(1)).into_iter().rev()).collect() };
+    let file: String = if display_width(&file) <= room {
+        file.into()
+    } else {
+        ['…'].into_iter().chain(taken(file.chars().rev(), room.saturating_sub(1)).into_iter().rev()).collect()
+    };
     file + &line
 }
 
@@ -86,17 +102,30 @@ impl Page {
 
     /// A log line as it was written, but for its controls, between two dim remarks.
     pub fn raw(&mut self, before: &str, line: &str, after: &str) {
-        let dim = |text: &str| if text.is_empty() { String::new() } else { format!("{DIM}{}{DIM:#}", plain(text)) };
+        let dim =
+            |text: &str| if text.is_empty() { String::new() } else { format!("{DIM}{}{DIM:#}", plain(text)) };
         let line = line.split('\t').map(plain).collect::<Vec<_>>().join("\t");
         let _ = writeln!(self.0, "{}{line}{}", dim(before), dim(after));
     }
 
-    fn wrapped(&mut self, indent: usize, (label_style, label): (Style, &str), style: Style, text: &str, hang: usize) {
+    fn wrapped(
+        &mut self,
+        indent: usize,
+        (label_style, label): (Style, &str),
+        style: Style,
+        text: &str,
+        hang: usize,
+    ) {
         let (text, first, rest) = (plain(text), " ".repeat(indent + display_width(label)), " ".repeat(hang));
-        let options = textwrap::Options::new(WIDTH).initial_indent(&first).subsequent_indent(&rest).word_splitter(textwrap::WordSplitter::NoHyphenation);
+        let options = textwrap::Options::new(WIDTH)
+            .initial_indent(&first)
+            .subsequent_indent(&rest)
+            .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
             match line.get(first.len()..).filter(|_| index == 0) {
-                Some(line) => self.cells(&[(Style::new(), &first[..indent]), (label_style, label), (style, line)]),
+                Some(line) => {
+                    self.cells(&[(Style::new(), &first[..indent]), (label_style, label), (style, line)])
+                }
                 None => self.cells(&[(style, line)]),
             }
         }
@@ -126,10 +155,15 @@ impl Page {
     pub fn table(&mut self, indent: usize, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) {
         let mut table = comfy_table::Table::new();
         table.load_style(comfy_table::presets::NOTHING).set_header(header);
-        table.add_rows(rows.into_iter().map(|row| row.iter().map(|cell| plain(cell).into_owned()).collect::<Vec<_>>()));
+        table.add_rows(
+            rows.into_iter().map(|row| row.iter().map(|cell| plain(cell).into_owned()).collect::<Vec<_>>()),
+        );
         table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
         for (index, line) in table.lines().enumerate() {
-            self.cells(&[(Style::new(), &" ".repeat(indent)), (if index == 0 { BOLD } else { Style::new() }, line.trim_end())]);
+            self.cells(&[
+                (Style::new(), &" ".repeat(indent)),
+                (if index == 0 { BOLD } else { Style::new() }, line.trim_end()),
+            ]);
         }
     }
 

@@ -20,7 +20,11 @@ pub fn render(revisions: &Revisions) -> String {
             page.blank();
             page.labelled(2, &super::abridge(&node.node, 80), BOLD, &state(node));
             if !node.installers.is_empty() {
-                page.table(4, &["REV", "REQUESTED", "STARTED", "WROTE", "EXITED", "READY", "OUTCOME"], node.installers.iter().map(row));
+                page.table(
+                    4,
+                    &["REV", "REQUESTED", "STARTED", "WROTE", "EXITED", "READY", "OUTCOME"],
+                    node.installers.iter().map(row),
+                );
             }
         }
     }
@@ -32,17 +36,34 @@ fn clock(time: Option<Time>) -> String {
 }
 
 fn state(node: &NodeRevisions) -> String {
-    let in_force = node.in_force.map_or("no revision is known to be in force".to_owned(), |revision| format!("revision {revision} is in force"));
-    let seen = node.current_revision.filter(|current| Some(*current) != node.in_force).map(|current| format!("; the operator counts it at {current}"));
-    format!(": {in_force}{}{}", seen.unwrap_or_default(), node.target_revision.map(|target| format!("; {target} is wanted")).unwrap_or_default())
+    let in_force = node.in_force.map_or("no revision is known to be in force".to_owned(), |revision| {
+        format!("revision {revision} is in force")
+    });
+    let seen = node
+        .current_revision
+        .filter(|current| Some(*current) != node.in_force)
+        .map(|current| format!("; the operator counts it at {current}"));
+    format!(
+        ": {in_force}{}{}",
+        seen.unwrap_or_default(),
+        node.target_revision.map(|target| format!("; {target} is wanted")).unwrap_or_default()
+    )
 }
 
 fn row(installer: &Installer) -> Vec<String> {
-    let code = installer.exit_code.filter(|code| *code != 0).map(|code| format!(", exit {code}")).unwrap_or_default();
+    let code = installer
+        .exit_code
+        .filter(|code| *code != 0)
+        .map(|code| format!(", exit {code}"))
+        .unwrap_or_default();
     let outcome = match installer.out_of_order_after {
         Some(newer) => format!("{}, OUT OF ORDER after {newer}", installer.outcome),
         None => format!("{}{code}", installer.outcome),
     };
     let times = [installer.started, installer.wrote, installer.exited, installer.ready].map(clock);
-    [installer.revision.to_string(), installer.requested.format("%m-%d %T")].into_iter().chain(times).chain([outcome]).collect()
+    [installer.revision.to_string(), installer.requested.format("%m-%d %T")]
+        .into_iter()
+        .chain(times)
+        .chain([outcome])
+        .collect()
 }

@@ -27,9 +27,16 @@ pub fn render(timeline: &Timeline) -> String {
         page.blank();
         summary(&mut page, label, life);
     }
-    let mut events: Vec<(&str, &PodEvent)> = pods.iter().flat_map(|(label, life)| life.events.iter().map(move |event| (label.as_str(), event))).collect();
+    let mut events: Vec<(&str, &PodEvent)> = pods
+        .iter()
+        .flat_map(|(label, life)| life.events.iter().map(move |event| (label.as_str(), event)))
+        .collect();
     events.sort_by_key(|(_, event)| event.citation.time);
-    let width = if pods.len() > 1 { pods.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0).min(22) + 2 } else { 0 };
+    let width = if pods.len() > 1 {
+        pods.iter().map(|(label, _)| label.chars().count()).max().unwrap_or(0).min(22) + 2
+    } else {
+        0
+    };
     let mut today = String::new();
     for (label, event) in events {
         let time = event.citation.time.unwrap_or_default();
@@ -38,14 +45,20 @@ pub fn render(timeline: &Timeline) -> String {
             page.blank();
             page.heading(&format!("{today} UTC"));
         }
-        row(&mut page, &if width > 0 { pad(&abridge(label, width - 2), width) } else { String::new() }, event);
+        row(
+            &mut page,
+            &if width > 0 { pad(&abridge(label, width - 2), width) } else { String::new() },
+            event,
+        );
     }
     page.finish()
 }
 
 /// Each pod under its short name, with a number where several share it.
 fn labelled(pods: &[PodTimeline]) -> Vec<(String, &PodTimeline)> {
-    let short = |life: &PodTimeline| short_name(&life.pod.name, life.pod.node.as_deref().unwrap_or_default()).to_owned();
+    let short = |life: &PodTimeline| {
+        short_name(&life.pod.name, life.pod.node.as_deref().unwrap_or_default()).to_owned()
+    };
     let (mut totals, mut numbers) = (HashMap::<String, usize>::new(), HashMap::<String, usize>::new());
     pods.iter().for_each(|life| *totals.entry(short(life)).or_default() += 1);
     let label = |life: &PodTimeline| {
@@ -59,15 +72,24 @@ fn summary(page: &mut Page, label: &str, life: &PodTimeline) {
     let pod = &life.pod;
     let number = label.rsplit_once(" #").map(|(_, number)| format!(" (#{number})")).unwrap_or_default();
     page.heading(&format!("{}/{}{number}", pod.namespace.as_deref().unwrap_or("?"), pod.name));
-    let about = [pod.uid.as_ref().map(|uid| format!("UID {uid}")), pod.node.as_ref().map(|node| format!("on {node}")), pod.r#static.then(|| "static".to_owned()), Some(pod.status.clone())];
+    let about = [
+        pod.uid.as_ref().map(|uid| format!("UID {uid}")),
+        pod.node.as_ref().map(|node| format!("on {node}")),
+        pod.r#static.then(|| "static".to_owned()),
+        Some(pod.status.clone()),
+    ];
     page.styled(2, DIM, &about.into_iter().flatten().collect::<Vec<_>>().join(", "));
 
     // Containers run side by side, so the time of a kind is the time in which any had it.
     let mut kinds: Vec<&str> = Vec::new();
-    life.spans.iter().for_each(|span| kinds.extend(Some(span.kind.as_str()).filter(|kind| !kinds.contains(kind))));
+    life.spans
+        .iter()
+        .for_each(|span| kinds.extend(Some(span.kind.as_str()).filter(|kind| !kinds.contains(kind))));
     let spent = kinds.iter().map(|kind| {
         let spans = || life.spans.iter().filter(|span| span.kind == *kind);
-        let total = Window::merged(spans().map(|span| Window::new(span.from, span.to)), Duration::ZERO).iter().fold(Duration::ZERO, |total, window| total + window.length());
+        let total = Window::merged(spans().map(|span| Window::new(span.from, span.to)), Duration::ZERO)
+            .iter()
+            .fold(Duration::ZERO, |total, window| total + window.length());
         format!("{kind} {total}{}", if spans().any(|span| span.end_inferred) { " (no end seen)" } else { "" })
     });
     page.paragraph(2, &spent.collect::<Vec<_>>().join(", "));
@@ -82,26 +104,52 @@ fn summary(page: &mut Page, label: &str, life: &PodTimeline) {
         sentences.push(format!("Grace period {}{source}.", Duration::from_seconds(grace.seconds)));
     }
     if let Some(slow) = &pod.slow_stop {
-        let took = pod.stop_seconds.map_or("outlasted it".to_owned(), |seconds| format!("took {}", Duration::from_seconds(seconds)));
-        sentences.push(format!("The stop {took}; its longest part was {}, {}.", slow.longest_part, Duration::from_seconds(slow.longest_seconds)));
+        let took = pod
+            .stop_seconds
+            .map_or("outlasted it".to_owned(), |seconds| format!("took {}", Duration::from_seconds(seconds)));
+        sentences.push(format!(
+            "The stop {took}; its longest part was {}, {}.",
+            slow.longest_part,
+            Duration::from_seconds(slow.longest_seconds)
+        ));
         if let Some((call, line)) = slow.timed_out_call.as_ref().zip(slow.evidence.as_ref()) {
-            sentences.push(format!("As it ended, a call to the node's runtime timed out: {call} ({}).", place(line, 40)));
+            sentences.push(format!(
+                "As it ended, a call to the node's runtime timed out: {call} ({}).",
+                place(line, 40)
+            ));
         }
     }
     page.paragraph(2, &sentences.join(" "));
 }
 
 fn row(page: &mut Page, label: &str, event: &PodEvent) {
-    let repeats = event.last_time.filter(|_| event.count > 1).map(|last| format!("×{} to {}", event.count, last.clock()));
-    let id = event.container_id.as_ref().or(event.sandbox_id.as_ref()).filter(|_| event.container.is_none()).map(|id| id.chars().take(12).collect());
-    let words = [Some(event.kind.clone()), event.container.clone().or(id), repeats].into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let repeats = event
+        .last_time
+        .filter(|_| event.count > 1)
+        .map(|last| format!("×{} to {}", event.count, last.clock()));
+    let id = event
+        .container_id
+        .as_ref()
+        .or(event.sandbox_id.as_ref())
+        .filter(|_| event.container.is_none())
+        .map(|id| id.chars().take(12).collect());
+    let words = [Some(event.kind.clone()), event.container.clone().or(id), repeats]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>()
+        .join(" ");
     let room = WIDTH - 12 - 2 - label.chars().count() - 2 - PLACE_WIDTH;
     let whole = event.detail.as_ref().map_or(words.clone(), |detail| format!("{words}: {detail}"));
     let (is_error, fits) = (is_trouble(&event.kind), whole.chars().count() <= room);
     let style = if is_error { style_of(Severity::Warning) } else { Style::new() };
     let time = event.citation.time.unwrap_or_default().format("%T%.3f  ");
     let text = pad(&shorten(if fits || !is_error { &whole } else { &words }, room), room + 2);
-    page.cells(&[(Style::new(), &time), (Style::new(), label), (style, &text), (DIM, &place(&event.citation, PLACE_WIDTH))]);
+    page.cells(&[
+        (Style::new(), &time),
+        (Style::new(), label),
+        (style, &text),
+        (DIM, &place(&event.citation, PLACE_WIDTH)),
+    ]);
     if is_error && !fits {
         page.paragraph(16, event.detail.as_deref().unwrap_or_default());
     }

@@ -1,0 +1,88 @@
+//! Entry points for the benchmarks and fuzz targets. They are not a stable interface.
+
+use std::sync::Arc;
+
+use crate::config::Config;
+use crate::input::{Chunk, Member, Piece, Role, Sink};
+use crate::parse::line::Lines;
+use crate::parse::line::fields::Fields;
+use crate::parse::tree::compare::{self, Comparison};
+use crate::parse::{Parser, Patterns};
+use crate::report::redact::Redactor;
+use crate::report::{Case, Filter, text};
+use crate::timeline::{ClockOptions, Cluster};
+
+pub use compare::{count_quickly as read_yaml_quickly, count_with_library as read_yaml_with_library};
+
+pub struct Parsed(crate::parse::Parsed);
+
+fn whole(bytes: &[u8]) -> Chunk<'_> {
+    Chunk { bytes, own: 0..bytes.len(), lines_before: 0 }
+}
+
+/// Splits each line into prefix, header and fields, and counts those that name a pod.
+pub fn tokenize(journal: &[u8]) -> usize {
+    let mut named = 0;
+    for line in Lines::of(&whole(journal)).iter() {
+        line.entries(&mut |entry| {
+            let fields = Fields::parse(entry.body.split_once("\" ").map_or("", |(_, fields)| fields));
+            named += usize::from(entry.stamp().is_some() && fields.whole("pod").is_some());
+        });
+    }
+    named
+}
+
+fn parse(role: Role, piece: Piece<'_>) -> Parsed {
+    let patterns = Patterns::default();
+    let parser = Parser::new(&patterns);
+    parser.accept(&Arc::new(Member { input: 0, path: "input".to_owned(), role, machine: None }), piece);
+    Parsed(parser.finish())
+}
+
+pub fn parse_journal(bytes: &[u8]) -> Parsed {
+    parse(Role::Journal, Piece::Lines(whole(bytes)))
+}
+
+pub fn parse_objects(bytes: &[u8]) -> Parsed {
+    parse(Role::Objects, Piece::Whole(bytes))
+}
+
+/// Builds the timelines, and counts their pods.
+pub fn build_timelines(parsed: &Parsed) -> usize {
+    Cluster::build(&parsed.0, &ClockOptions::default()).pods.len()
+}
+
+/// Runs every later stage, and gives the text of each view.
+pub fn render(Parsed(parsed): &Parsed) -> String {
+    let (cluster, config, filter) =
+        (Cluster::build(parsed, &ClockOptions::default()), Config::default(), Filter::default());
+    let case = Case {
+        parsed,
+        cluster: &cluster,
+        judged: &crate::rules::judge(&cluster, &config),
+        config: &config,
+        inputs: Vec::new(),
+    };
+    let report = case.report(&filter);
+    assert!(report.findings.iter().all(|finding| !finding.evidence.is_empty()), "a finding has no evidence");
+    let timeline = case.timeline(&case.chosen_pods(&filter), filter.window());
+    let detail = text::findings::Detail { all: true, lines: true };
+    [
+        text::findings::render(&report, detail),
+        text::timeline::render(&timeline),
+        text::pods::render(&case.pod_list(&filter)),
+        text::revisions::render(&case.revisions(&filter)),
+    ]
+    .concat()
+}
+
+/// How the quick YAML reader and the library differ on `text`, if they do.
+pub fn yaml_difference(text: &str) -> Option<String> {
+    if let Comparison::Different(how) = compare::compare(text) { Some(how) } else { None }
+}
+
+/// A function that redacts one text after another.
+pub fn redactor(hosts: &[&str]) -> Option<impl FnMut(&str) -> String + use<>> {
+    let mut redactor = Redactor::new(hosts.iter().map(|host| (*host).to_owned()).collect()).ok()?;
+    Some(move |text: &str| redactor.text(text))
+}
