@@ -93,7 +93,7 @@ pub fn slug(error: &str, names: &[&str]) -> String {
         .filter(|name| name.len() > 2)
         .fold(error.to_owned(), |error, name| error.replace(name, "0"));
     let mut words: Vec<String> = Vec::new();
-    for clause in error.rsplit(": ") {
+    for clause in error.rsplit(": ").filter(|clause| !is_vague(clause)) {
         let stable = clause.split_whitespace().filter(|word| !varies(word));
         let parts = stable.flat_map(|word| word.split(|character: char| !character.is_alphabetic()));
         words.splice(0..0, parts.filter(|part| !part.is_empty()).map(str::to_lowercase).take(8));

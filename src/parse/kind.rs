@@ -170,6 +170,8 @@ pub enum Kind {
     NodeNotReady(Cause),
     NodeReady,
     ApiUnreachable(Cause),
+    /// An API server on the node answered a probe with a failed check of etcd.
+    EtcdCheckFailed,
     OrphanedVolumes,
     EvictionPressure,
     SystemOom,
@@ -269,7 +271,7 @@ impl Kind {
                 | RuntimeDown
                 | PlegUnhealthy
                 | NetworkNotReady
-                | ApiUnreachable(_)
+                | ApiUnreachable(_) | EtcdCheckFailed
                 | OrphanedVolumes
                 | EvictionPressure
                 | ManifestInvalid

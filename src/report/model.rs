@@ -227,6 +227,9 @@ pub struct Finding {
     pub facts: BTreeMap<String, serde_json::Value>,
     /// The `id` of the finding that leads this one's story.
     pub part_of: Option<String>,
+    /// The number of a Red Hat Bugzilla bug that it resembles.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub like_bug: Option<u32>,
     /// The config's known issue for this signature.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub known_issue: Option<KnownIssue>,

@@ -130,6 +130,7 @@ pub fn span_kind(kind: SpanKind) -> &'static str {
         SpanKind::Ready => "ready",
         SpanKind::Unready => "unready",
         SpanKind::Terminating => "terminating",
+        SpanKind::FinishingStart => "finishing-start",
         SpanKind::PreStop => "pre-stop",
         SpanKind::SignalToExit => "signal-to-exit",
         SpanKind::NetworkTeardown => "network-teardown",

@@ -150,7 +150,7 @@ pub fn tally<'f>(findings: impl IntoIterator<Item = &'f Finding>, most: usize) -
 /// The bug that it resembles, and the first thing to do.
 pub fn advice(finding: &Finding) -> String {
     let Some(rule) = rules::find(&finding.rule) else { return String::new() };
-    let like = rule.resembles.map(|bug| format!("Like bug {bug}. ")).unwrap_or_default();
+    let like = finding.like_bug.map(|bug| format!("Like bug {bug}. ")).unwrap_or_default();
     let first = rule.next.split_inclusive(". ").next().unwrap_or(rule.next).trim_end();
     format!("{like}Next: {first}")
 }

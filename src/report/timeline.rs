@@ -220,6 +220,9 @@ impl<'a> Case<'a> {
     /// The longest part of a stop that outlasted its grace period, and a runtime call that timed out as it ended.
     fn slow_stop(&self, pod: &Pod<'a>) -> Option<(Span<'a>, Option<&'a Event<'a>>)> {
         let (asked, ended) = pod.stop().or_else(|| Some((pod.deletion()?.time, pod.seen_until)))?;
+        // A static pod has no removal from the API to end with, so its containers' removal counts.
+        let cleared = pod.last(|kind| kind == Kind::ContainerRemoved).filter(|_| pod.is_static);
+        let ended = cleared.map_or(ended, |cleared| cleared.time.max(ended));
         if ended - asked <= pod.grace.length + Duration::secs(2) {
             return None;
         }

@@ -32,6 +32,8 @@ pub struct Draft {
     pub quotes: Vec<String>,
     pub evidence: Vec<Proof>,
     pub count: u32,
+    /// It has the marks of the bug that its rule names, and not only the same symptom.
+    pub is_like_bug: bool,
     /// The signature's second part, where the cause says too little.
     pub(super) variant: Option<String>,
     /// The signature's last parts: namespace and workload, or the operator.
@@ -81,7 +83,7 @@ impl Draft {
             detail: Vec::new(),
             quotes: Vec::new(),
             evidence: Vec::new(),
-            count: 1,
+            count: 1, is_like_bug: false,
             variant: None,
             scope: Vec::new(),
             mechanism: Cause::Unknown,
@@ -126,6 +128,10 @@ impl Draft {
 
     pub(super) fn inferred_if(self, is_inferred: bool) -> Draft {
         Draft { confidence: if is_inferred { Confidence::Inferred } else { self.confidence }, ..self }
+    }
+
+    pub(super) fn like_bug_if(self, is_like_bug: bool) -> Draft {
+        Draft { is_like_bug, ..self }
     }
 
     pub(super) fn summary(self, summary: String) -> Draft {

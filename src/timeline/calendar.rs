@@ -9,6 +9,9 @@ use crate::input::Role;
 use crate::parse::{Clock, File, FileId, Parsed, Stamp, StreamId, Symbol, ZoneHint};
 use crate::time::{Duration, Time};
 
+/// Begins the assumption that nearly every journal needs.
+pub const YEAR_FROM_DATA: &str = "Log lines carry no year; it is taken from";
+
 /// What the user says about stamps that say too little.
 #[derive(Clone, Debug, Default)]
 pub struct ClockOptions {
@@ -187,7 +190,7 @@ impl Years {
         let (week, season) = (Duration(7 * Duration::DAY.0), Duration(90 * Duration::DAY.0));
         let from = |source: &str| {
             let unused = if self.given.is_some() { ", not from --year" } else { "" };
-            Some(format!("Log lines carry no year; it is taken from {source}{unused}."))
+            Some(format!("{YEAR_FROM_DATA} {source}{unused}."))
         };
         let starting_in = |year: i32| {
             let first = self.first_day.utc();

@@ -21,7 +21,7 @@ mod workload;
 
 use rayon::prelude::*;
 
-pub use calendar::{Calendar, ClockOptions, Zone};
+pub use calendar::{Calendar, ClockOptions, YEAR_FROM_DATA, Zone};
 pub use coverage::Coverage;
 pub use event::{Event, Mark};
 pub use node::{Node, NodeId};

@@ -155,13 +155,13 @@ impl<'a> Pod<'a> {
 
     /// From its arrival to its first container's start.
     pub fn start_duration(&self) -> Option<Duration> {
+        // A container that ends within a second is seen only to have ended.
         let first = self.runs.first()?;
+        let began = first.start.or(first.exit.filter(|_| !first.exit_was_replayed))?;
         // An object keeps two runs of a container, so after more restarts its first start is not in it.
-        let was_lost = first.start?.source == Source::Object
-            && self.object.is_some_and(|object| {
-                object.containers.iter().any(|status| status.name == first.name && status.restarts.value > 1)
-            });
-        Some(first.start?.time - self.arrival()?.time).filter(|_| !was_lost)
+        let has_restarted = |object: &PodObject| object.containers.iter().any(|status| status.name == first.name && status.restarts.value > 1);
+        let was_lost = began.source == Source::Object && self.object.is_some_and(has_restarted);
+        Some(began.time - self.arrival()?.time).filter(|_| !was_lost)
     }
 
     /// From the request to the end: the removal from the API, or a static pod's last exit.

@@ -17,6 +17,8 @@ pub enum SpanKind {
     Ready,
     Unready,
     Terminating,
+    /// The kubelet ends a mount, sandbox or pull that is under way before it looks at a deletion.
+    FinishingStart,
     PreStop,
     SignalToExit,
     NetworkTeardown,
@@ -252,6 +254,12 @@ impl<'a> Builder<'_, 'a> {
                 .max_by_key(|event| event.last)
         };
         let is_open = pod.fate == Fate::Present;
+        let was_starting = pod.runs.iter().all(|run| run.start.is_none_or(|start| start.time > asked.time) || run.exit.is_some_and(|exit| exit.time < asked.time));
+        let teardown = first(|kind| matches!(kind, Kind::Stopping { .. } | Kind::SandboxStopping | Kind::SandboxStopped | Kind::UnmountStarted | Kind::Removed { .. }));
+        let has_finished = pod.all(|kind| kind == Kind::SandboxStopped).any(|stopped| stopped.time < asked.time);
+        if let Some(teardown) = teardown.filter(|teardown| was_starting && !has_finished && !pod.is_static && teardown.time - asked.time >= Duration::secs(2)) {
+            self.add(SpanKind::FinishingStart, "", asked.mark(), Some(teardown.time));
+        }
         let (exited, stopped) = (
             last(|kind| matches!(kind, Kind::ContainerExited { .. })),
             last(|kind| kind == Kind::SandboxStopped),

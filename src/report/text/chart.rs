@@ -12,7 +12,7 @@ const MOST_PODS: usize = 40;
 
 /// Each span's mark. A later one is drawn over an earlier.
 const MARKS: &[(&[&str], char, AnsiColor, &str)] = &[
-    (&["terminating"], '×', AnsiColor::Magenta, "terminating"),
+    (&["terminating", "container-removal"], '×', AnsiColor::Magenta, "terminating"),
     (&["scheduling", "waiting-for-volumes", "waiting-for-network"], '·', AnsiColor::Yellow, "waiting"),
     (&["sandbox"], '░', AnsiColor::Yellow, "sandbox"),
     (&["image-pull"], '▒', AnsiColor::Cyan, "image pull"),

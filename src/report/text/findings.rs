@@ -64,9 +64,14 @@ pub fn render(report: &Report, detail: Detail) -> String {
 
 fn header(page: &mut Page, report: &Report, detail: Detail) {
     let coverage = &report.coverage;
-    page.heading(&prose::headline(report));
+    let headline = prose::headline(report);
+    match headline.split_once(" · ").filter(|_| display_width(&headline) > WIDTH) {
+        Some((version, rest)) => [version, rest].iter().for_each(|line| page.heading(line)),
+        None => page.heading(&headline),
+    }
     page.paragraph(0, &prose::coverage(report));
-    page.styled(0, DIM, &coverage.assumptions.join(" "));
+    let is_news = |assumption: &&str| detail.all || !assumption.starts_with(crate::timeline::YEAR_FROM_DATA) || assumption.contains("--year");
+    page.styled(0, DIM, &coverage.assumptions.iter().map(String::as_str).filter(is_news).collect::<Vec<_>>().join(" "));
     page.styled(0, style_of(Severity::Error), if coverage.complete { "" } else { prose::INCOMPLETE });
     let listed = if detail.all { usize::MAX } else { LISTED_WARNINGS };
     for warning in coverage.warnings.iter().take(listed) {
@@ -114,7 +119,7 @@ pub fn story(page: &mut Page, lead: &Finding, parts: &[&Finding], year_known: bo
     let (listed, rest): (Vec<_>, Vec<_>) = parts.iter().enumerate().partition(is_listed);
     for (_, part) in listed {
         title(page, 2, part);
-        if detail.all || !part.quotes.is_empty() {
+        if detail.all || (prose::is_problem(part) && !part.quotes.is_empty()) {
             explanation(page, 6, part);
         }
         if detail.all {

@@ -206,7 +206,7 @@ fn etcd_complaint<'c>(check: &Check<'c>, window: Window) -> Option<(&'c str, &'c
     let calls = check.cluster.each_node().flat_map(|(id, node)| {
         node.during(window)
             .iter()
-            .filter(|event| event.kind == Kind::ApiUnreachable(Cause::EtcdUnready))
+            .filter(|event| matches!(event.kind, Kind::ApiUnreachable(Cause::EtcdUnready) | Kind::EtcdCheckFailed))
             .map(move |event| (check.host(Some(id)), event))
     });
     probes
@@ -275,19 +275,15 @@ fn report(
         .fact("ready_api_servers", ready)
         .repeats(outages.len());
     for gap in gaps.iter().take(8) {
-        let back = gap.ready.map(|_| format!("; none ready for {}", gap.window.length())).unwrap_or_default();
-        draft = draft.beside("API server", gap.stopped.mark(), format!("the only one begins to stop{back}"));
+        let back = gap.ready.map(|_| format!("; none for {}", gap.window.length())).unwrap_or_default();
+        draft = draft.beside("API server", gap.stopped.mark(), format!("the only one stops{back}"));
     }
     draft = draft.beside("API server", gaps.last().and_then(|gap| gap.ready).map(Event::mark), "ready again");
     if let Some((who, complaint)) = first.etcd.filter(|_| gaps.is_empty()) {
         draft = draft.beside(who, complaint.mark(), "etcd fails").quote("The error", complaint.detail);
     }
     for (node, failure) in first.witnesses.iter().take(if gaps.is_empty() { 3 } else { 1 }) {
-        draft = draft.beside(
-            "kubelet",
-            failure.mark(),
-            format!("{}: {}", check.host(Some(*node)), failure.detail),
-        );
+        draft = draft.beside(check.host(Some(*node)), failure.mark(), failure.detail);
     }
     let longest = draft.windows.iter().map(|window| window.length()).max().unwrap_or_default();
     let severity = match state {

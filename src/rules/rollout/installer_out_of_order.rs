@@ -153,7 +153,7 @@ fn report(
             "{who} {} {late_by} after {other} {outcome}",
             if late.time > early.time && older.start.is_some() { "started" } else { "finished" }
         ))
-        .fact("older_revision", older.revision)
+        .like_bug_if(!is_harmless).fact("older_revision", older.revision)
         .fact("newer_revision", newer.revision)
         .fact("late_by_seconds", late_by.seconds())
         .at(
@@ -227,5 +227,5 @@ fn by_mirror(check: &Check<'_>, rollout: &Rollout<'_>) -> Option<Draft> {
         .beside(check.label(check.cluster.pod(newer.pod)), wrote, format!("wrote revision {}", newer.revision))
         .proof("static pod", None, revision.line, format!("at revision {} when gathered", revision.value));
     draft.pods.push(Subject::Life(newer.pod));
-    Some(draft.inferred_if(true).graded(State::Ongoing, Severity::Critical))
+    Some(draft.like_bug_if(true).inferred_if(true).graded(State::Ongoing, Severity::Critical))
 }
