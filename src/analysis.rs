@@ -20,6 +20,8 @@ pub struct Settings {
     pub reading: Reading,
     pub grep: Vec<regex::Regex>,
     pub pool: Arc<ThreadPool>,
+    /// Nothing follows this analysis, and freeing a large one piece by piece takes a while.
+    pub ends_process: bool,
 }
 
 impl Settings {
@@ -33,6 +35,7 @@ impl Settings {
             reading: Reading::default(),
             grep: Vec::new(),
             pool,
+            ends_process: false,
         })
     }
 
@@ -74,7 +77,12 @@ impl Settings {
             let cluster = Cluster::build(parsed, &self.clock);
             let judged = rules::judge(&cluster, &self.config);
             let inputs = inputs.iter().map(Input::to_string).collect();
-            finish(&Case { parsed, cluster: &cluster, judged: &judged, config: &self.config, inputs })
+            let result =
+                finish(&Case { parsed, cluster: &cluster, judged: &judged, config: &self.config, inputs });
+            if self.ends_process {
+                std::mem::forget((cluster, judged));
+            }
+            result
         })
     }
 }

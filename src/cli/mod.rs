@@ -143,10 +143,9 @@ impl OneCluster {
 
     /// Reads and judges the inputs, and lends the result to `finish`.
     fn examine(&self, finish: impl FnOnce(&Case<'_>) -> Result<Exit, Error> + Send) -> Result<Exit, Error> {
-        let (settings, inputs) = (self.shared.settings()?, self.inputs()?);
+        let (settings, inputs) = (Settings { ends_process: true, ..self.shared.settings()? }, self.inputs()?);
         let parsed = progress::while_reading(&inputs, &settings.reading.progress, || settings.read(&inputs))?;
         let exit = settings.examine(&parsed, &inputs, finish);
-        // The process is about to end, and freeing a large gather piece by piece takes a while.
         std::mem::forget(parsed);
         exit
     }

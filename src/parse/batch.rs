@@ -1,6 +1,7 @@
 //! Collects what one piece says, folds its repeats, and merges it into the whole.
 
 use std::collections::HashMap;
+use std::hash::{Hash, Hasher};
 
 use foldhash::{HashMap as FastMap, HashSet as FastSet};
 
@@ -66,7 +67,7 @@ pub struct Extras {
     pub grep_matches: Vec<(usize, u64, LineRef)>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
+#[derive(PartialEq, Eq)]
 struct FoldKey {
     kind: Kind,
     period: i64,
@@ -75,6 +76,17 @@ struct FoldKey {
     shape: u32,
     wording: u8,
     clock: Clock,
+}
+
+/// A few fields tell nearly all keys apart, and hashing is the costlier part of a look-up.
+impl Hash for FoldKey {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let subject = self
+            .subject
+            .iter()
+            .fold(u64::from(self.shape), |mixed, symbol| mixed.rotate_left(11) ^ symbol.index() as u64);
+        (self.period, subject, std::mem::discriminant(&self.kind), self.stream).hash(hasher);
+    }
 }
 
 #[derive(Default)]
@@ -89,6 +101,8 @@ pub struct Batch {
     stream_ids: FastMap<Stream, StreamId>,
     last_stream: StreamId,
     days: FastMap<(StreamId, Clock, i64), usize>,
+    /// Where in `activity` the last line was counted.
+    last_day: usize,
     hinted: FastSet<(StreamId, i64, Duration)>,
 }
 
@@ -106,6 +120,14 @@ pub struct Recorder<'b> {
 }
 
 impl Batch {
+    /// Makes room for what a journal of this size usually gives, as growing copies and rehashes.
+    pub fn expect_journal(&mut self, bytes: usize) {
+        self.observations.reserve(bytes / 768);
+        self.folds.reserve(bytes / 768);
+        self.symbols.reserve(bytes / 1024);
+        self.text.reserve(bytes / 2);
+    }
+
     pub fn stream(&mut self, host: &str, source: Source, pid: u32) -> StreamId {
         let is_last =
             |last: &Stream| last.pid == pid && last.source == source && self.symbols.get(last.host) == host;
@@ -123,12 +145,17 @@ impl Batch {
         let Stamp { time, clock } = stamp;
         let all = &mut self.extras.activity;
         // A span of yearless stamps must not cross New Year, so each day has its own.
-        let index =
-            *self.days.entry((stream, clock, time.0.div_euclid(Duration::DAY.0))).or_insert_with(|| {
+        let day = |time: Time| time.0.div_euclid(Duration::DAY.0);
+        if !all
+            .get(self.last_day)
+            .is_some_and(|last| (last.stream, last.clock, day(last.first)) == (stream, clock, day(time)))
+        {
+            self.last_day = *self.days.entry((stream, clock, day(time))).or_insert_with(|| {
                 all.push(Activity { stream, clock, first: time, last: time, lines: 0, speaks_kubelet });
                 all.len() - 1
             });
-        let activity = &mut all[index];
+        }
+        let activity = &mut all[self.last_day];
         (activity.first, activity.last) = (activity.first.min(time), activity.last.max(time));
         activity.lines += 1;
         activity.speaks_kubelet |= speaks_kubelet;

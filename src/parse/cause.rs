@@ -147,6 +147,7 @@ static FINDER: LazyLock<(Option<AhoCorasick>, Vec<Sign>)> = LazyLock::new(|| {
         || PHRASES.iter().flat_map(|(sign, phrases)| phrases.iter().map(move |phrase| (*sign, *phrase)));
     let finder = AhoCorasick::builder()
         .kind(Some(aho_corasick::AhoCorasickKind::DFA))
+        .prefilter(false)
         .build(phrases().map(|(_, phrase)| phrase));
     (finder.ok(), phrases().map(|(sign, _)| sign).collect())
 });
@@ -154,6 +155,14 @@ static FINDER: LazyLock<(Option<AhoCorasick>, Vec<Sign>)> = LazyLock::new(|| {
 /// What one error text mentions.
 #[derive(Clone, Copy)]
 pub struct Signs(u64);
+
+impl std::ops::BitOr for Signs {
+    type Output = Signs;
+
+    fn bitor(self, other: Signs) -> Signs {
+        Signs(self.0 | other.0)
+    }
+}
 
 impl Signs {
     pub fn of(error: &str) -> Signs {

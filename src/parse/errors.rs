@@ -33,7 +33,7 @@ pub fn core(error: &str) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    if !text.bytes().any(|byte| matches!(byte, b'\\' | b'\n' | b'\t')) {
+    if memchr::memchr3(b'\\', b'\n', b'\t', text.as_bytes()).is_none() {
         return text.trim().to_owned();
     }
     let text = text.replace("\\n", " ").replace('\\', "");

@@ -13,7 +13,10 @@ pub fn read(chunk: &Chunk<'_>, role: &Role, patterns: &Patterns, batch: &mut Bat
     batch.text.before = Some(LinesBefore::Counted(chunk.lines_before));
     let lines = Lines::of(chunk);
     match role {
-        Role::Journal => lines.iter().for_each(|line| journal_line(&line, patterns, batch)),
+        Role::Journal => {
+            batch.expect_journal(chunk.own.len().min(2 << 20));
+            lines.iter().for_each(|line| journal_line(&line, patterns, batch));
+        }
         Role::OperatorLog(..) | Role::InstallerLog(_) => {
             lines.iter().for_each(|line| container_line(&line, role, batch))
         }

@@ -271,7 +271,8 @@ impl Kind {
                 | RuntimeDown
                 | PlegUnhealthy
                 | NetworkNotReady
-                | ApiUnreachable(_) | EtcdCheckFailed
+                | ApiUnreachable(_)
+                | EtcdCheckFailed
                 | OrphanedVolumes
                 | EvictionPressure
                 | ManifestInvalid

@@ -1,11 +1,12 @@
 //! CRI-O's messages.
 
 use std::hash::BuildHasher;
+use std::sync::LazyLock;
 
 use super::batch::{Outcome, Recorder, Seen};
 use super::line::Level;
 use super::line::fields::Fields;
-use super::scan::{PodRef, after, is_name_byte, number, runtime_id, span, struct_field};
+use super::scan::{PodRef, Starts, after, is_name_byte, number, runtime_id, span, struct_field};
 use super::{Kind, errors};
 
 /// Starts of messages that are routine, or whose failure the kubelet reports with the pod's name.
@@ -41,7 +42,8 @@ const IGNORED: &[&str] = &[
 
 pub fn read(body: &str, level: Level, out: &mut Recorder<'_>) -> Outcome {
     let Some(start) = body.strip_prefix("msg=\"") else { return Outcome::Unknown };
-    if IGNORED.iter().any(|ignored| start.starts_with(ignored)) {
+    static STARTS: LazyLock<Starts> = LazyLock::new(|| Starts::new(IGNORED));
+    if STARTS.has_start_of(start) {
         return Outcome::Ignored;
     }
     let fields = Fields::parse(body);

@@ -2,13 +2,38 @@
 
 use std::borrow::Cow;
 
+/// `memmem` is slow to set up for one short search, so this looks for one byte of the needle: its first
+/// capital or sign, as those are rare. For a literal needle the choice is made at compile time.
+#[inline(always)]
 pub fn find(text: &str, needle: &str) -> Option<usize> {
-    // `memmem` is slow to set up for one short search; a first byte is not.
-    let (&first, _) = needle.as_bytes().split_first()?;
-    memchr::memchr_iter(first, text.as_bytes())
-        .find(|&at| text.as_bytes()[at..].starts_with(needle.as_bytes()))
+    let is_rare = |byte: u8| !matches!(byte, b'a'..=b'z' | b' ' | b'"' | b'-');
+    find_by(text.as_bytes(), needle.as_bytes(), needle.bytes().position(is_rare).unwrap_or(0))
 }
 
+fn find_by(text: &[u8], needle: &[u8], anchor: usize) -> Option<usize> {
+    let mut candidates = memchr::memchr_iter(*needle.get(anchor)?, text.get(anchor..)?);
+    candidates.find(|&at| text.get(at + needle.len() - 1) == needle.last() && text[at..].starts_with(needle))
+}
+
+/// A list of starts of messages, sorted by first byte so that few are tried.
+pub struct Starts(Vec<Vec<&'static str>>);
+
+impl Starts {
+    pub fn new(starts: &[&'static str]) -> Starts {
+        let of_byte = |byte: u8| {
+            starts.iter().copied().filter(|start| start.as_bytes().first() == Some(&byte)).collect()
+        };
+        Starts((0..=u8::MAX).map(of_byte).collect())
+    }
+
+    pub fn has_start_of(&self, text: &str) -> bool {
+        let candidates = text.as_bytes().first().map_or(&[][..], |&first| &self.0[usize::from(first)]);
+        let ends_alike = |start: &str| text.as_bytes().get(start.len() - 1) == start.as_bytes().last();
+        candidates.iter().any(|start| ends_alike(start) && text.starts_with(start))
+    }
+}
+
+#[inline(always)]
 pub fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
     find(text, marker).map(|at| &text[at + marker.len()..])
 }
@@ -23,12 +48,14 @@ pub fn number<T: std::str::FromStr>(text: &str) -> Option<T> {
 }
 
 /// The quoted word after `marker`, however many times its quotes were escaped.
+#[inline(always)]
 pub fn quoted_after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
     let value = after(text, marker)?.trim_start_matches('\\').strip_prefix('"')?;
     Some(&value[..memchr::memchr2(b'"', b'\\', value.as_bytes())?])
 }
 
 /// The value of `key` in a Go struct, printed by `%v`, by `%#v` or as JSON.
+#[inline(always)]
 pub fn struct_field<'a>(text: &'a str, key: &str) -> &'a str {
     let value = after(text, key).unwrap_or_default().trim_start_matches([':', '"', '\\']);
     span(value, is_name_byte).0
@@ -43,11 +70,12 @@ pub fn quoted_length(text: &str) -> Option<usize> {
 
 /// Undoes one layer of Go quoting.
 pub fn unescape(text: &str) -> Cow<'_, str> {
-    if !text.contains('\\') {
+    if memchr::memchr(b'\\', text.as_bytes()).is_none() {
         return Cow::Borrowed(text);
     }
     let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some((before, escape)) = rest.split_once('\\') {
+    while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
+        let (before, escape) = (&rest[..at], &rest[at + 1..]);
         plain.push_str(before);
         let coded = |digits: usize| {
             let code = u32::from_str_radix(escape.get(1..=digits)?, 16).ok()?;
@@ -70,15 +98,30 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
     Cow::Owned(plain)
 }
 
+/// A look-up is quicker than four comparisons, and names and ids are most of what is scanned.
+static NAME_BYTES: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'.';
+        byte += 1;
+    }
+    table
+};
+
 pub fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'.'
+    NAME_BYTES[usize::from(byte)]
+}
+
+/// With no early exit, this compiles to vector instructions.
+fn all_bytes(text: &str, holds: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(true, |all, byte| all & holds(byte))
 }
 
 /// `text` if it has a UID's shape. A UID that lost a character must not start a second pod.
 pub fn uid(text: &str) -> &str {
     let is_whole = text.len() == 32
         || (text.len() == 36 && [8, 13, 18, 23].iter().all(|&at| text.as_bytes()[at] == b'-'));
-    if is_whole && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') { text } else { "" }
+    if is_whole && all_bytes(text, |byte| byte.is_ascii_alphanumeric() | (byte == b'-')) { text } else { "" }
 }
 
 /// A container's or sandbox's id from `cri-o://ID`, bare hex, or any print of the id struct.
@@ -89,6 +132,13 @@ pub fn runtime_id(text: &str) -> &str {
                 && word.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'x'))
     };
     let end = text.trim_end_matches(|character: char| !character.is_ascii_alphanumeric());
+    let (before, last) = end.split_at_checked(end.len().saturating_sub(64)).unwrap_or_default();
+    if last.len() == 64
+        && all_bytes(last, |byte| byte.is_ascii_alphanumeric())
+        && !before.ends_with(|last: char| last.is_ascii_alphanumeric())
+    {
+        return last;
+    }
     let start = end.bytes().rposition(|byte| !byte.is_ascii_alphanumeric()).map_or(0, |at| at + 1);
     end.get(start..).filter(|word| is_id(word)).unwrap_or_default()
 }

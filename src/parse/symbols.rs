@@ -32,16 +32,23 @@ pub struct Symbols {
 }
 
 impl Symbols {
+    #[inline]
     pub fn get(&self, symbol: Symbol) -> &str {
         let Some(index) = symbol.index().checked_sub(1) else { return "" };
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.text[start..self.ends[index]]
     }
 
+    pub fn reserve(&mut self, symbols: usize) {
+        self.table.reserve(symbols, |&(_, hash)| spread(hash));
+    }
+
+    #[inline]
     pub fn intern(&mut self, text: &str) -> Symbol {
-        if text.is_empty() {
-            return Symbol::NONE;
-        }
+        if text.is_empty() { Symbol::NONE } else { self.find_or_add(text) }
+    }
+
+    fn find_or_add(&mut self, text: &str) -> Symbol {
         let hash = self.hasher.hash_one(text) as u32;
         if let Some(&(symbol, _)) =
             self.table.find(spread(hash), |&(symbol, seen)| seen == hash && self.get(symbol) == text)

@@ -16,7 +16,9 @@ pub fn read(entry: &Entry<'_>, source: Source, out: &mut Recorder<'_>) -> Outcom
             out.see(Seen::new(Kind::KubeletFatal).detail(&errors::core(body)));
         }
         // A line of a probe's answer, which the kubelet prints as it came.
-        (Source::Kubelet, _) if body.trim_ascii_start().starts_with("[-]etcd") => out.see(Seen::new(Kind::EtcdCheckFailed).detail(body.trim_ascii())),
+        (Source::Kubelet, _) if body.trim_ascii_start().starts_with("[-]etcd") => {
+            out.see(Seen::new(Kind::EtcdCheckFailed).detail(body.trim_ascii()))
+        }
         (Source::Runtime, _) if is_crash() => {
             out.see(Seen::new(Kind::RuntimeFatal).detail(&errors::core(body)))
         }

@@ -45,6 +45,10 @@ pub struct TextStore {
 }
 
 impl TextBuilder {
+    pub fn reserve(&mut self, bytes: usize) {
+        self.text.reserve(bytes);
+    }
+
     /// Keeps `line`, or of a long one the part that begins at `focus`.
     pub fn keep(&mut self, number: u32, line: &str, focus: usize) -> LineRef {
         if line.len() <= CITED_BYTES {

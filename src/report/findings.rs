@@ -190,7 +190,10 @@ impl Case<'_> {
             },
             cause: draft.cause.map(str::to_owned),
             facts: draft.facts.iter().map(|(key, value)| ((*key).to_owned(), value.clone())).collect(),
-            part_of: None, like_bug: crate::rules::find(&draft.rule).and_then(|rule| rule.resembles).filter(|_| draft.is_like_bug),
+            part_of: None,
+            like_bug: crate::rules::find(&draft.rule)
+                .and_then(|rule| rule.resembles)
+                .filter(|_| draft.is_like_bug),
             known_issue: known.map(|issue| KnownIssue { url: issue.url.clone(), note: issue.note.clone() }),
             evidence: evidence.collect(),
         }

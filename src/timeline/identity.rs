@@ -32,6 +32,8 @@ pub struct Sorted<'a> {
 
 type Key = (Symbol, Symbol);
 
+const NO_POD: u32 = u32::MAX;
+
 /// What leads from ids and UIDs to names. Where damaged lines disagree, the earliest wins.
 struct Links<'a> {
     parsed: &'a Parsed,
@@ -54,27 +56,48 @@ pub fn sort<'a>(parsed: &'a Parsed, calendar: &Calendar<'_>, machines: &Machines
         let node = if is_own { facts.node } else { machines.named(parsed.symbols.get(seen.node)) };
         (!is_foreign).then_some(Sighting { seen, time, node, uid: seen.uid })
     };
-    let all: Vec<Vec<Sighting<'a>>> =
-        parsed.observations.par_iter().map(|piece| piece.iter().filter_map(place).collect()).collect();
-    let links =
-        Links::new(parsed, all.iter().flatten().filter(|sighting| sighting.seen.kind.scope() == Scope::Pod));
+    let mut all: Vec<Vec<(u32, Sighting<'a>)>> = parsed
+        .observations
+        .par_iter()
+        .map(|piece| {
+            let mut placed = Vec::with_capacity(piece.len());
+            placed.extend(piece.iter().filter_map(place).map(|sighting| (NO_POD, sighting)));
+            placed
+        })
+        .collect();
+    let links = Links::new(
+        parsed,
+        all.iter()
+            .flatten()
+            .map(|(_, sighting)| sighting)
+            .filter(|sighting| sighting.seen.kind.scope() == Scope::Pod),
+    );
 
-    let (mut keys, mut pods, mut nodes, mut rollouts) =
-        (HashMap::<Key, u32>::default(), Vec::new(), Vec::new(), Vec::new());
-    for mut sighting in all.into_iter().flatten() {
+    // A counting sort: number the names, count each one's sightings, and then put every sighting in its place.
+    let (mut keys, mut sizes, mut nodes, mut rollouts) =
+        (HashMap::<Key, u32>::default(), Vec::<usize>::new(), Vec::new(), Vec::new());
+    for (number, sighting) in all.iter_mut().flatten() {
         let kind = sighting.seen.kind;
-        match (kind.scope(), links.name_of(&mut sighting)) {
-            (Scope::Rollout, _) => rollouts.push(sighting),
+        match (kind.scope(), links.name_of(sighting)) {
+            (Scope::Rollout, _) => rollouts.push(*sighting),
             (Scope::Pod, Some(key)) => {
-                let next = keys.len() as u32;
-                pods.push((*keys.entry(key).or_insert(next), sighting));
+                *number = *keys.entry(key).or_insert(sizes.len() as u32);
+                sizes.resize(keys.len(), 0);
+                sizes[*number as usize] += 1;
             }
             (Scope::Pod, None)
                 if !matches!(kind, Kind::IllegalPhase { .. } | Kind::Custom(_) | Kind::Unrecognised) => {}
-            _ => nodes.push(sighting),
+            _ => nodes.push(*sighting),
         }
     }
-    pods.par_sort_unstable_by_key(|(key, _)| *key);
+    let mut ends: Vec<usize> =
+        sizes.iter().scan(0, |total, size| Some(std::mem::replace(total, *total + size))).collect();
+    let mut pods =
+        all.iter().flatten().next().map_or(Vec::new(), |(_, filler)| vec![*filler; sizes.iter().sum()]);
+    for (number, sighting) in all.into_iter().flatten().filter(|(number, _)| *number != NO_POD) {
+        pods[ends[number as usize]] = sighting;
+        ends[number as usize] += 1;
+    }
 
     let mut names: BTreeMap<(&str, &str), Name<'a>> = BTreeMap::new();
     let blank = |(namespace, name)| Name {
@@ -86,8 +109,7 @@ pub fn sort<'a>(parsed: &'a Parsed, calendar: &Calendar<'_>, machines: &Machines
     };
     for ((namespace, name), key) in keys {
         let text = (parsed.symbols.get(namespace), parsed.symbols.get(name));
-        let sightings =
-            pods.partition_point(|(other, _)| *other < key)..pods.partition_point(|(other, _)| *other <= key);
+        let sightings = ends[key as usize] - sizes[key as usize]..ends[key as usize];
         names.insert(text, Name { sightings, ..blank(text) });
     }
     for object in &parsed.extras.objects.pods {
@@ -103,12 +125,7 @@ pub fn sort<'a>(parsed: &'a Parsed, calendar: &Calendar<'_>, machines: &Machines
             .into_iter()
             .for_each(|name| name.last_errors.push(error));
     }
-    Sorted {
-        names: names.into_values().collect(),
-        pods: pods.into_iter().map(|(_, sighting)| sighting).collect(),
-        nodes,
-        rollouts,
-    }
+    Sorted { names: names.into_values().collect(), pods, nodes, rollouts }
 }
 
 impl<'a> Links<'a> {

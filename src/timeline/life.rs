@@ -111,7 +111,12 @@ fn finish<'a>(
     let snapshot = object.and_then(|object| context.state.snapshot_of(context.parsed, object.name.line));
     let grace = Grace { length: DEFAULT_GRACE, source: GraceSource::Assumed };
     let (namespace, name, fate, seen_until) = (name.namespace, name.name, Fate::Unknown, Time::default());
+    let mut kinds: Vec<Kind> = events.iter().map(|event| event.kind).collect();
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds.shrink_to_fit();
     let mut pod = Pod {
+        kinds,
         ids,
         namespace,
         name,

@@ -3,7 +3,9 @@
 //! From 1.21 the lines that add, delete and remove a pod carry no UID. Each ADD opens a draft, which takes the
 //! first new UID that starts anything; the previous pod's teardown may still be going on meanwhile.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::NodeId;
 use super::event::{Event, Placed};
@@ -53,9 +55,10 @@ pub fn split<'a>(mut events: Vec<Placed<'a>>, objects: &[&'a PodObject], is_stat
         events.iter_mut().for_each(as_mirror);
     }
     let mut splitter = Splitter { lives: Vec::new(), by_uid: HashMap::new(), reigns: BTreeMap::new() };
-    let (journal, api): (Vec<_>, Vec<_>) = events
-        .into_iter()
-        .partition(|placed| placed.event.source.is_journal() && !is_about_mirror(placed.event.kind));
+    let api: Vec<_> = events
+        .extract_if(.., |placed| !placed.event.source.is_journal() || is_about_mirror(placed.event.kind))
+        .collect();
+    let journal = events;
     // A runtime whose machine is not known is on the node of the kubelet that names the same pod.
     let usual_node = journal.iter().find_map(|placed| placed.node);
     journal

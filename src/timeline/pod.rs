@@ -21,6 +21,8 @@ pub struct Pod<'a> {
     pub node: Option<NodeId>,
     /// In order of time.
     pub events: Vec<Event<'a>>,
+    /// The kinds among `events`, each once. Most questions are about a kind that a pod does not have.
+    pub(super) kinds: Vec<Kind>,
     /// Its containers' runs, in order.
     pub runs: Vec<Run<'a>>,
     pub object: Option<&'a PodObject>,
@@ -91,7 +93,12 @@ impl Run<'_> {
 
 impl<'a> Pod<'a> {
     pub fn all(&self, wanted: impl Fn(Kind) -> bool) -> impl DoubleEndedIterator<Item = &Event<'a>> {
-        self.events.iter().filter(move |event| wanted(event.kind))
+        let events = if self.has(&wanted) { &self.events[..] } else { &[] };
+        events.iter().filter(move |event| wanted(event.kind))
+    }
+
+    pub fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
+        self.kinds.iter().any(|kind| wanted(*kind))
     }
 
     pub fn first(&self, wanted: impl Fn(Kind) -> bool) -> Option<&Event<'a>> {
@@ -159,7 +166,9 @@ impl<'a> Pod<'a> {
         let first = self.runs.first()?;
         let began = first.start.or(first.exit.filter(|_| !first.exit_was_replayed))?;
         // An object keeps two runs of a container, so after more restarts its first start is not in it.
-        let has_restarted = |object: &PodObject| object.containers.iter().any(|status| status.name == first.name && status.restarts.value > 1);
+        let has_restarted = |object: &PodObject| {
+            object.containers.iter().any(|status| status.name == first.name && status.restarts.value > 1)
+        };
         let was_lost = began.source == Source::Object && self.object.is_some_and(has_restarted);
         Some(began.time - self.arrival()?.time).filter(|_| !was_lost)
     }

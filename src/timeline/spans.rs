@@ -254,10 +254,25 @@ impl<'a> Builder<'_, 'a> {
                 .max_by_key(|event| event.last)
         };
         let is_open = pod.fate == Fate::Present;
-        let was_starting = pod.runs.iter().all(|run| run.start.is_none_or(|start| start.time > asked.time) || run.exit.is_some_and(|exit| exit.time < asked.time));
-        let teardown = first(|kind| matches!(kind, Kind::Stopping { .. } | Kind::SandboxStopping | Kind::SandboxStopped | Kind::UnmountStarted | Kind::Removed { .. }));
-        let has_finished = pod.all(|kind| kind == Kind::SandboxStopped).any(|stopped| stopped.time < asked.time);
-        if let Some(teardown) = teardown.filter(|teardown| was_starting && !has_finished && !pod.is_static && teardown.time - asked.time >= Duration::secs(2)) {
+        let was_starting = pod.runs.iter().all(|run| {
+            run.start.is_none_or(|start| start.time > asked.time)
+                || run.exit.is_some_and(|exit| exit.time < asked.time)
+        });
+        let teardown = first(|kind| {
+            matches!(
+                kind,
+                Kind::Stopping { .. }
+                    | Kind::SandboxStopping
+                    | Kind::SandboxStopped
+                    | Kind::UnmountStarted
+                    | Kind::Removed { .. }
+            )
+        });
+        let has_finished =
+            pod.all(|kind| kind == Kind::SandboxStopped).any(|stopped| stopped.time < asked.time);
+        if let Some(teardown) = teardown.filter(|teardown| {
+            was_starting && !has_finished && !pod.is_static && teardown.time - asked.time >= Duration::secs(2)
+        }) {
             self.add(SpanKind::FinishingStart, "", asked.mark(), Some(teardown.time));
         }
         let (exited, stopped) = (

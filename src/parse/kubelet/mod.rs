@@ -11,10 +11,12 @@ mod volume;
 
 pub use sync_error::{killing_probe, probe_failure, read as read_sync_error};
 
+use std::sync::LazyLock;
+
 use super::batch::{Outcome, Recorder};
 use super::line::Level;
 use super::line::fields::Fields;
-use super::scan::{PodRef, quoted_length, unescape};
+use super::scan::{PodRef, Starts, quoted_length, unescape};
 
 /// Starts of messages that look alarming or name pods, and mean nothing for a pod's life.
 const IGNORED: &[&str] = &[
@@ -34,6 +36,13 @@ const IGNORED: &[&str] = &[
     "GenericPLEG: Relisting",
     "GenericPLEG\"",
     "Caches populated",
+    "unrecognized feature gate",
+    "Setting ",
+    "Starting reflector",
+    "Stopping reflector",
+    "Could not get instant cpu",
+    "Loaded volume plugin",
+    "Unexpected EOF during watch",
     "FLAG: ",
     "Finished parsing log file",
     "Finish parsing log file",
@@ -137,8 +146,8 @@ pub fn read(body: &str, level: Level, out: &mut Recorder<'_>) -> Outcome {
 }
 
 fn is_ignored(text: &str) -> bool {
-    let first = text.as_bytes().first();
-    IGNORED.iter().any(|ignored| ignored.as_bytes().first() == first && text.starts_with(ignored))
+    static STARTS: LazyLock<Starts> = LazyLock::new(|| Starts::new(IGNORED));
+    STARTS.has_start_of(text)
 }
 
 fn read_printf(text: &str, out: &mut Recorder<'_>) -> Outcome {

@@ -4,6 +4,7 @@ use super::{Message, sync_error};
 use crate::parse::batch::{Outcome, Recorder, Seen};
 use crate::parse::cause::{NETWORK_ERRORS, Signs};
 use crate::parse::scan::{after, find, is_name_byte, quoted_after, span};
+use crate::parse::text::boundary;
 use crate::parse::{Cause, Kind, errors};
 
 /// Starts of the messages in which only a kubelet reports a failed call to the API server.
@@ -124,7 +125,7 @@ pub fn read_unstructured(text: &str, out: &mut Recorder<'_>) -> Outcome {
         api_call(text, out);
         return Outcome::Read;
     }
-    let head = &text[..crate::parse::text::boundary(text, 200)];
+    let head = &text[..boundary(text, 200)];
     // Any client of the API says these, so they do not show that the writer is a kubelet.
     if ["ailed to list *", "Failed to watch ", "Unable to write event"].iter().any(|call| head.contains(call))
     {
@@ -151,16 +152,20 @@ fn orphan(uid: &str, why: &str, out: &mut Recorder<'_>) {
 }
 
 pub fn api_call(error: &str, out: &mut Recorder<'_>) {
-    let Some(cause) = Signs::of(error).api() else { return };
-    let host = after(error, "https://").map_or("", |url| span(url, |byte| !matches!(byte, b'/' | b'"')).0);
-    let etcd = || find(error, "etcdserver: ").map(|at| span(&error[at..], |byte| byte != b'"').0);
+    // The address is near the start and the reason is at the end; a long query or event stands between.
+    let url = after(error, "://").unwrap_or_default();
+    let (start, reason) =
+        (&url[..boundary(url, 100)], &error[boundary(error, error.len().saturating_sub(110))..]);
+    let Some(cause) = (Signs::of(start) | Signs::of(reason)).api() else { return };
+    let etcd = || find(reason, "etcdserver: ").map(|at| span(&reason[at..], |byte| byte != b'"').0);
     let network = || {
         NETWORK_ERRORS
             .iter()
-            .find(|phrase| error.contains(*phrase))
+            .find(|phrase| reason.contains(*phrase))
             .map(|phrase| phrase.trim_start_matches(": "))
     };
     let detail = if cause == Cause::EtcdUnready { etcd() } else { network() };
+    let host = span(url, |byte| !matches!(byte, b'/' | b'"')).0;
     out.see(
         Seen::new(Kind::ApiUnreachable(cause)).part(host).detail(detail.unwrap_or("the request timed out")),
     );

@@ -52,7 +52,10 @@ pub fn read(error: &str, subject: Seen<'_>, out: &mut Recorder<'_>) -> Outcome {
         out.see(about(Kind::CgroupRemoveFailed).detail(&errors::core(after(error, " : ").unwrap_or(error))));
     } else if error.contains("detected running containers after a successful KillPod") {
         out.see(about(Kind::StopFailed).detail(&errors::core(error)));
-    } else if !is_already_gone(error) && error != "context canceled" && !error.ends_with(" is pending termination") {
+    } else if !is_already_gone(error)
+        && error != "context canceled"
+        && !error.ends_with(" is pending termination")
+    {
         return super::node::runtime_call("a pod sync", error, out);
     }
     Outcome::Read
@@ -88,7 +91,9 @@ pub fn is_already_gone(error: &str) -> bool {
         "code = NotFound",
         "could not find container",
         "ID does not exist",
-        "container is not created or running", "container is stopping"]
+        "container is not created or running",
+        "container is stopping",
+    ]
     .iter()
     .any(|gone| error.contains(gone))
 }

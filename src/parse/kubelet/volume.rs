@@ -2,16 +2,20 @@
 
 use crate::parse::batch::{Outcome, Recorder, Seen};
 use crate::parse::cause::Signs;
-use crate::parse::scan::{PodRef, after, quoted_after, unescape};
+use crate::parse::scan::{PodRef, after, find, quoted_after, unescape};
 use crate::parse::{Kind, errors};
 
 pub fn read(text: &str, out: &mut Recorder<'_>) -> Option<Outcome> {
     let (kind, rest) = if let Some(rest) = text.strip_prefix("operationExecutor.") {
-        match rest.split_once(" started ") {
-            Some(("VerifyControllerAttachedVolume", rest)) => (Kind::VolumeRequested, rest),
-            Some(("UnmountVolume", rest)) => (Kind::UnmountStarted, rest),
-            _ => return Some(Outcome::Ignored),
-        }
+        let requested = rest
+            .strip_prefix("VerifyControllerAttachedVolume started ")
+            .map(|rest| (Kind::VolumeRequested, rest));
+        let Some(started) =
+            requested.or_else(|| Some((Kind::UnmountStarted, rest.strip_prefix("UnmountVolume started ")?)))
+        else {
+            return Some(Outcome::Ignored);
+        };
+        started
     } else if let Some(rest) = text.strip_prefix("MountVolume.SetUp succeeded ") {
         (Kind::VolumeMounted, rest)
     } else if let Some(rest) = text.strip_prefix("UnmountVolume.TearDown succeeded ") {
@@ -32,19 +36,21 @@ pub fn read(text: &str, out: &mut Recorder<'_>) -> Option<Outcome> {
 
 fn subject(text: &str) -> (PodRef<'_>, &str) {
     let mut volume = quoted_after(text, "for volume ").unwrap_or_default();
+    let pod = find(text, ") pod ").map_or("", |at| &text[at..]);
     let (name, uid) =
-        (quoted_after(text, ") pod ").unwrap_or_default(), quoted_after(text, "(UID: ").unwrap_or_default());
+        (quoted_after(pod, ") pod ").unwrap_or_default(), quoted_after(pod, "(UID: ").unwrap_or_default());
     if volume.contains('/') {
-        let unique = after(volume, uid).and_then(|rest| rest.strip_prefix('-')).or(volume.rsplit('/').next());
-        volume = quoted_after(text, "OuterVolumeSpecName: ").or(unique).unwrap_or(volume);
+        let unique =
+            || after(volume, uid).and_then(|rest| rest.strip_prefix('-')).or(volume.rsplit('/').next());
+        volume = quoted_after(text, "(OuterVolumeSpecName: ").or_else(unique).unwrap_or(volume);
     }
     let keyed = text
         .strip_suffix('"')
-        .and_then(|text| text.rsplit_once('"'))
+        .and_then(|text| text.split_at_checked(memchr::memrchr(b'"', text.as_bytes())?))
         .filter(|(key, _)| key.ends_with(" pod="));
     // While unmounting, the pod's name is its UID.
     let named = PodRef { name: if name == uid { "" } else { name }, ..PodRef::default() };
-    (keyed.map_or(named, |(_, pod)| PodRef::parse(pod)).with_uid(uid), volume)
+    (keyed.map_or(named, |(_, pod)| PodRef::parse(&pod[1..])).with_uid(uid), volume)
 }
 
 fn failed(text: &str, out: &mut Recorder<'_>) -> Outcome {

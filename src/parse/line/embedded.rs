@@ -27,14 +27,22 @@ static FINDERS: LazyLock<Option<Finders>> = LazyLock::new(|| {
     Some(Finders { header, time: time.ok()? })
 });
 
-static MARKS: LazyLock<[Finder<'static>; 2]> =
-    LazyLock::new(|| [Finder::new(".go:"), Finder::new("time=\"2")]);
+static HEADER_END: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(".go:"));
+static LOGRUS_START: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("time=\"2"));
 
 /// A cheap test for whether the body may hold a further header.
 pub fn may_hide_another(entry: &Entry<'_>) -> bool {
-    let body = entry.body.as_bytes();
-    let closes_header = |at: usize| body[at + 4..].iter().find(|byte| !byte.is_ascii_digit()) == Some(&b']');
-    !entry.is_continuation() && (MARKS[0].find_iter(body).any(closes_header) || MARKS[1].find(body).is_some())
+    let mut rest = entry.body.as_bytes();
+    if entry.is_continuation() {
+        return false;
+    }
+    while let Some(at) = HEADER_END.find(rest) {
+        rest = &rest[at + 4..];
+        if rest.iter().find(|byte| !byte.is_ascii_digit()) == Some(&b']') {
+            return true;
+        }
+    }
+    LOGRUS_START.find(entry.body.as_bytes()).is_some()
 }
 
 /// Visits the entries in `text`, and says whether there were any.

@@ -25,7 +25,9 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     pub fn parse(mut text: &'a str) -> Fields<'a> {
         let mut fields = Fields::default();
-        while let Some(equals) = memchr::memchr(b'=', text.as_bytes()).filter(|_| fields.count < MAX_FIELDS) {
+        while let Some(equals) =
+            text.bytes().position(|byte| byte == b'=').filter(|_| fields.count < MAX_FIELDS)
+        {
             let (key, rest) = (text[..equals].trim_ascii(), &text[equals + 1..]);
             let escaped = rest.starts_with('"');
             let length = match rest.as_bytes().first() {
@@ -54,16 +56,19 @@ impl<'a> Fields<'a> {
         }
     }
 
+    #[inline(always)]
     fn field(&self, key: &str) -> Option<&Field<'a>> {
         self.fields[..self.count].iter().find(|field| field.key == key)
     }
 
     /// The value as written, if it is whole. Half a name is another name.
+    #[inline]
     pub fn whole(&self, key: &str) -> Option<&'a str> {
         self.field(key).filter(|field| !field.cut).map(|field| field.value)
     }
 
     /// `whole`, or the empty string.
+    #[inline]
     pub fn get(&self, key: &str) -> &'a str {
         self.whole(key).unwrap_or_default()
     }
@@ -78,19 +83,27 @@ impl<'a> Fields<'a> {
 
 /// The length of a value up to the bracket that closes its first.
 fn bracketed_length(text: &str) -> Option<usize> {
-    let (mut depth, mut at) = (0_usize, 0);
-    while let Some(&byte) = text.as_bytes().get(at) {
-        match byte {
-            b'"' => at += quoted_length(&text[at..])? - 1,
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' if depth <= 1 => return Some(at + 1),
-            b']' | b'}' => depth -= 1,
-            b' ' if depth == 0 => return Some(at),
-            _ => {}
+    let bytes = text.as_bytes();
+    let start = bytes.iter().position(|byte| matches!(byte, b'[' | b'{' | b' '))?;
+    let (open, close) = match bytes[start] {
+        b'[' => (b'[', b']'),
+        b'{' => (b'{', b'}'),
+        _ => return Some(start),
+    };
+    let (mut depth, mut at, mut in_quotes) = (0_usize, start, false);
+    for found in memchr::memchr3_iter(open, close, b'"', &bytes[start..]) {
+        at = start + found;
+        match bytes[at] {
+            b'"' => in_quotes ^= bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0,
+            _ if in_quotes => {}
+            byte if byte == open => depth += 1,
+            _ => depth = depth.saturating_sub(1),
         }
-        at += 1;
+        if depth == 0 {
+            break;
+        }
     }
-    None
+    (depth == 0).then_some(at + 1)
 }
 
 #[cfg(test)]

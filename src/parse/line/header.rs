@@ -38,10 +38,10 @@ impl Header {
         let date =
             prefix::midnight(Stamp::NO_YEAR, two_digits(bytes.get(1..)?)?, two_digits(bytes.get(3..)?)?)?;
         let (time_of_day, rest) = prefix::time_of_day(text.get(5..)?.strip_prefix(' ')?)?;
-        let (pid, rest) = span(rest.trim_ascii_start(), |byte| byte.is_ascii_digit());
+        let (pid, rest) = prefix::leading_number(rest.trim_ascii_start());
         let end = memchr::memchr(b']', &rest.as_bytes()[..rest.len().min(200)])?;
         let body = &rest[end + 1..];
-        let header = Header::Klog { level, time: date + time_of_day, pid: pid.parse().unwrap_or(0) };
+        let header = Header::Klog { level, time: date + time_of_day, pid };
         Some((header, body.strip_prefix(' ').unwrap_or(body)))
     }
 

@@ -94,7 +94,8 @@ impl<'a> Lines<'a> {
 }
 
 fn without_ending(line: &str) -> &str {
-    line.trim_end_matches(['\n', '\r'])
+    let length = line.bytes().rposition(|byte| !matches!(byte, b'\n' | b'\r')).map_or(0, |last| last + 1);
+    &line[..length]
 }
 
 fn within_reach<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {

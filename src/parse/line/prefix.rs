@@ -88,8 +88,9 @@ impl<'a> Prefix<'a> {
         let (host, (process, message)) =
             if first.ends_with(':') { ("", (first, rest)) } else { (first, word(rest)) };
         let process = process.strip_suffix(':').filter(|process| !process.is_empty())?;
-        let (ident, pid) = span(process, |byte| byte != b'[');
-        let pid = pid.get(1..pid.len().saturating_sub(1)).and_then(|pid| pid.parse().ok()).unwrap_or(0);
+        let bracket = process.strip_suffix(']').and_then(|rest| rest.bytes().rposition(|byte| byte == b'['));
+        let (ident, pid) =
+            bracket.map_or((process, 0), |at| (&process[..at], leading_number(&process[at + 1..]).0));
         Some((Prefix { time: PrefixTime::None, host, ident, pid }, message))
     }
 }
@@ -111,6 +112,17 @@ fn without_stream_tag(text: &str) -> &str {
 
 /// The time of any of journalctl's `short` modes, or of syslog.
 pub fn leading_time(text: &str) -> Option<(PrefixTime, &str)> {
+    // Nearly every line starts as `Dec 02 08:50:14`.
+    if let [a, b, c, b' ', _, _, b' ', ..] = *text.as_bytes()
+        && let (Some(index), Some(day)) =
+            (ENGLISH_MONTHS.iter().position(|name| **name == [a, b, c]), two_digits(&text.as_bytes()[4..]))
+    {
+        let (time_of_day, rest) = time_of_day(text.get(7..)?)?;
+        return Some((
+            PrefixTime::Wall(WallTime { year: None, month: Some(index as u32 + 1), day, time_of_day }),
+            rest,
+        ));
+    }
     if let Some(monotonic) = text.strip_prefix('[') {
         let (seconds, mut rest) = span(monotonic, |byte| matches!(byte, b'0'..=b'9' | b' ' | b'.'));
         if rest.starts_with('<') {
@@ -193,6 +205,17 @@ fn unix_time(word: &str) -> Option<Time> {
         .then_some(Time(0) + Duration::secs(seconds.parse().ok()?) + fraction)
 }
 
+/// The number that `text` starts with, or 0, and what follows it.
+pub fn leading_number(text: &str) -> (u32, &str) {
+    let (digits, rest) = span(text, |byte| byte.is_ascii_digit());
+    (
+        digits
+            .bytes()
+            .fold(0_u32, |number, digit| number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0'))),
+        rest,
+    )
+}
+
 pub fn two_digits(bytes: &[u8]) -> Option<u32> {
     match *bytes {
         [tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] => {
@@ -230,13 +253,12 @@ pub fn time_of_day(text: &str) -> Option<(Duration, &str)> {
 
 fn fraction(text: &str) -> (Duration, &str) {
     let Some(digits) = text.strip_prefix('.') else { return (Duration::ZERO, text) };
-    let (digits, rest) = span(digits, |byte| byte.is_ascii_digit());
-    let micros = digits
-        .bytes()
-        .chain(std::iter::repeat(b'0'))
-        .take(6)
-        .fold(0, |micros, digit| micros * 10 + i64::from(digit - b'0'));
-    (Duration(micros), rest)
+    let (mut micros, mut count) = (0, 0);
+    for digit in digits.bytes().take_while(u8::is_ascii_digit) {
+        micros = if count < 6 { micros * 10 + i64::from(digit - b'0') } else { micros };
+        count += 1;
+    }
+    (Duration(micros * [1_000_000, 100_000, 10_000, 1000, 100, 10, 1][count.min(6)]), &digits[count..])
 }
 
 /// `2021-12-02T08:50:14[.9]`, with `T` or a space, read as if it were UTC.
@@ -265,27 +287,28 @@ pub fn numeric_zone(text: &str) -> Option<(Duration, &str)> {
     Some((Duration::mins(sign * i64::from(hours * 60 + minutes)), rest))
 }
 
-/// English first, then the starts of the names in German, French, Spanish, Italian, Portuguese, Dutch, Polish
-/// and Russian. Where a name is not here, the process's own header still gives the month.
+const ENGLISH_MONTHS: [&[u8; 3]; 12] =
+    [b"Jan", b"Feb", b"Mar", b"Apr", b"May", b"Jun", b"Jul", b"Aug", b"Sep", b"Oct", b"Nov", b"Dec"];
+
+/// The starts of the names in English, German, French, Spanish, Italian, Portuguese, Dutch, Polish and Russian.
+/// Where a name is not here, the process's own header still gives the month.
 const MONTHS: [&[&str]; 12] = [
-    &["Jan", "jan", "jän", "ene", "gen", "sty", "янв"],
-    &["Feb", "feb", "fév", "fev", "lut", "фев"],
-    &["Mar", "mar", "mär", "mrz", "mrt", "мар"],
-    &["Apr", "apr", "avr", "abr", "kwi", "апр"],
-    &["May", "may", "mai", "mag", "mei", "maj", "мая", "май"],
-    &["Jun", "jun", "juin", "giu", "cze", "июн"],
-    &["Jul", "jul", "juil", "lug", "lip", "июл"],
-    &["Aug", "aug", "aoû", "ago", "sie", "авг"],
-    &["Sep", "sep", "set", "wrz", "сен"],
-    &["Oct", "oct", "okt", "ott", "out", "paź", "окт"],
-    &["Nov", "nov", "lis", "ноя"],
-    &["Dec", "dec", "dez", "déc", "dic", "gru", "дек"],
+    &["jan", "jän", "ene", "gen", "sty", "янв"],
+    &["feb", "fév", "fev", "lut", "фев"],
+    &["mar", "mär", "mrz", "mrt", "мар"],
+    &["apr", "avr", "abr", "kwi", "апр"],
+    &["may", "mai", "mag", "mei", "maj", "мая", "май"],
+    &["jun", "juin", "giu", "cze", "июн"],
+    &["jul", "juil", "lug", "lip", "июл"],
+    &["aug", "aoû", "ago", "sie", "авг"],
+    &["sep", "set", "wrz", "сен"],
+    &["oct", "okt", "ott", "out", "paź", "окт"],
+    &["nov", "lis", "ноя"],
+    &["dec", "dez", "déc", "dic", "gru", "дек"],
 ];
 
 pub fn month(name: &str) -> Option<u32> {
-    let index = MONTHS.iter().position(|names| names[0] == name).or_else(|| {
-        let lower = name.to_lowercase();
-        MONTHS.iter().position(|names| names[1..].iter().any(|start| lower.starts_with(start)))
-    });
+    let lower = name.to_lowercase();
+    let index = MONTHS.iter().position(|starts| starts.iter().any(|start| lower.starts_with(start)));
     index.map(|index| index as u32 + 1).or_else(|| name.strip_suffix(['月', '월'])?.parse().ok())
 }

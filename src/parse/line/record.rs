@@ -26,7 +26,7 @@ pub fn framing(text: &str) -> Option<Shape> {
 /// The body with each `key=<` value that follows it put back, quoted, on one line.
 pub fn join_value(line: &Line<'_>, opener: &Entry<'_>) -> Option<String> {
     opener.header?;
-    let mut body = format!("{}=\"", opener.body.strip_suffix("=<")?);
+    let mut body = opener.body.strip_suffix("=<")?.to_owned() + "=\"";
     let mut closed = false;
     for text in line.following() {
         let text = clean::clean(text);
@@ -74,7 +74,7 @@ fn add_piece(body: &mut String, piece: &str) -> bool {
 /// Rejoins a line that a terminal wrapped. It takes a second line of the same width to show that.
 pub fn unwrap<'a>(line: &Line<'a>, text: Cow<'a, str>) -> Cow<'a, str> {
     let width = line.text.len();
-    let starts_alike = line.after.as_bytes().get(..3) == line.text.as_bytes().get(..3);
+    let starts_alike = line.after.as_bytes().first_chunk::<3>() == line.text.as_bytes().first_chunk::<3>();
     if starts_alike || !WRAP_WIDTHS.contains(&width) || Entry::at_start(&text).is_none() {
         return text;
     }

@@ -63,7 +63,8 @@ impl<'a> Reader<'a> {
             return;
         }
         // Other API groups have kinds of the same names, such as config.openshift.io's Node.
-        let is_core = matches!(object.get("apiVersion").text(), "" | "v1") || object.get("apiVersion").text().starts_with("events.k8s.io/");
+        let is_core = matches!(object.get("apiVersion").text(), "" | "v1")
+            || object.get("apiVersion").text().starts_with("events.k8s.io/");
         match kind {
             "Pod" | "Event" | "Node" if !is_core => return,
             "Pod" => self.pod(object),

@@ -59,7 +59,9 @@ pub fn read<'a, C: Consumer<'a>>(text: &'a str, start: impl Fn() -> C) -> Result
 fn is_wanted(key: &str) -> bool {
     matches!(
         key,
-        "items" | "apiVersion" | "kind"
+        "items"
+            | "apiVersion"
+            | "kind"
             | "metadata"
             | "name"
             | "namespace"

@@ -104,7 +104,10 @@ fn summary(page: &mut Page, label: &str, life: &PodTimeline) {
         sentences.push(format!("Grace period {}{source}.", Duration::from_seconds(grace.seconds)));
     }
     if let Some(slow) = &pod.slow_stop {
-        let took = pod.stop_seconds.filter(|_| !pod.r#static).map_or("outlasted it".to_owned(), |seconds| format!("took {}", Duration::from_seconds(seconds)));
+        let took = pod
+            .stop_seconds
+            .filter(|_| !pod.r#static)
+            .map_or("outlasted it".to_owned(), |seconds| format!("took {}", Duration::from_seconds(seconds)));
         sentences.push(format!(
             "The stop {took}; its longest part was {}, {}.",
             slow.longest_part,

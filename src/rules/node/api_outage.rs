@@ -206,7 +206,9 @@ fn etcd_complaint<'c>(check: &Check<'c>, window: Window) -> Option<(&'c str, &'c
     let calls = check.cluster.each_node().flat_map(|(id, node)| {
         node.during(window)
             .iter()
-            .filter(|event| matches!(event.kind, Kind::ApiUnreachable(Cause::EtcdUnready) | Kind::EtcdCheckFailed))
+            .filter(|event| {
+                matches!(event.kind, Kind::ApiUnreachable(Cause::EtcdUnready) | Kind::EtcdCheckFailed)
+            })
             .map(move |event| (check.host(Some(id)), event))
     });
     probes

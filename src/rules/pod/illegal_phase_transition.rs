@@ -57,7 +57,10 @@ fn state(pod: &Pod<'_>) -> State {
 
 fn with_phases(draft: Draft, from: Phase, to: Phase) -> Draft {
     let variant = Some(format!("{}-to-{}", from.name(), to.name()).to_lowercase());
-    Draft { variant, ..draft }.like_bug_if((from, to) == (Phase::Failed, Phase::Pending)).fact("from_phase", from.name()).fact("to_phase", to.name())
+    Draft { variant, ..draft }
+        .like_bug_if((from, to) == (Phase::Failed, Phase::Pending))
+        .fact("from_phase", from.name())
+        .fact("to_phase", to.name())
 }
 
 fn stated(draft: Draft, subject: &str, event: &Event<'_>) -> Option<Draft> {

@@ -34,8 +34,9 @@ impl Obstacle {
             let mut drafts = Vec::new();
             // For each volume or container: its failures since the step last worked.
             let mut open: BTreeMap<&str, Vec<&Event<'_>>> = BTreeMap::new();
-            for event in &pod.events {
-                if (self.failure)(event.kind).is_some() || (self.is_waiting)(event.kind) {
+            let is_held_up = |kind: Kind| (self.failure)(kind).is_some() || (self.is_waiting)(kind);
+            for event in pod.events.iter().take(if pod.has(is_held_up) { usize::MAX } else { 0 }) {
+                if is_held_up(event.kind) {
                     open.entry(event.part).or_default().push(event);
                 } else if !open.is_empty() {
                     let passed: Vec<&str> =

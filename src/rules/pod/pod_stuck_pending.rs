@@ -67,7 +67,11 @@ fn report(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
     let is_pending = pod.phase() == Some(Phase::Pending)
         && pod.stop_request().is_none()
         && pod.runs.iter().all(|run| pod.is_init(run.name) || run.name.is_empty());
-    let start = pod.runs.first().and_then(|run| run.start.or(run.exit)).filter(|_| !is_pending && pod.start_duration().is_some());
+    let start = pod
+        .runs
+        .first()
+        .and_then(|run| run.start.or(run.exit))
+        .filter(|_| !is_pending && pod.start_duration().is_some());
     let (end, state) = match (start, pod.stop_request()) {
         _ if is_pending => (pod.snapshot?, State::Ongoing),
         (Some(start), _) => (start.time, State::Recovered),

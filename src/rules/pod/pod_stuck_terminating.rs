@@ -107,7 +107,8 @@ fn report(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
             && (pod.grace.source == GraceSource::OwnerTemplate || check.is_excerpt(pod.node)));
     let mut draft = check
         .about_pod(&RULE, id, window)
-        .cause(hold.cause).like_bug_if(hold.cause == "sandbox-never-ready")
+        .cause(hold.cause)
+        .like_bug_if(hold.cause == "sandbox-never-ready")
         .summary(match pod.fate {
             Fate::Gone => format!("{} took {} to go after its deletion", check.title(pod), window.length()),
             _ => format!("{} is still terminating {} after its deletion", check.title(pod), window.length()),

@@ -30,7 +30,7 @@ pub static RULE: Rule = Rule {
 fn check(check: &Check<'_>) -> Vec<Draft> {
     check.each_pod(|id, pod| {
         let mut kills: BTreeMap<(&str, Probe), Vec<&Event<'_>>> = BTreeMap::new();
-        for event in &pod.events {
+        for event in pod.all(|kind| matches!(kind, Kind::ProbeKill(_))) {
             if let Kind::ProbeKill(probe) = event.kind {
                 kills.entry((event.part, probe)).or_default().push(event);
             }

@@ -153,7 +153,8 @@ fn report(
             "{who} {} {late_by} after {other} {outcome}",
             if late.time > early.time && older.start.is_some() { "started" } else { "finished" }
         ))
-        .like_bug_if(!is_harmless).fact("older_revision", older.revision)
+        .like_bug_if(!is_harmless)
+        .fact("older_revision", older.revision)
         .fact("newer_revision", newer.revision)
         .fact("late_by_seconds", late_by.seconds())
         .at(

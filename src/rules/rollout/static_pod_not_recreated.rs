@@ -158,7 +158,8 @@ fn removed(
             api_failure.filter(|_| is_api_server).map(Event::mark),
             "cannot reach the API server",
         )
-        .like_bug_if(is_api_server && api_failure.is_some()).inferred_if(node.is_excerpt);
+        .like_bug_if(is_api_server && api_failure.is_some())
+        .inferred_if(node.is_excerpt);
     draft.operand = draft.operand.or(is_api_server.then_some(Operand::ApiServer));
     // Anyone may remove a static pod of their own on purpose.
     let severity = match (draft.operand, added) {
