@@ -1,0 +1,41 @@
+// Text from an input reaches the page only through textContent. Prow's lens decodes entities once before it
+// shows this file, so no script here may contain anything that looks like one.
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * Appends a new element to `parent`.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Element} parent
+ * @param {Tag} tag
+ * @param {string} [className]
+ * @param {string} [text]
+ */
+function add(parent, tag, className = "", text = "") {
+  const element = document.createElement(tag);
+  element.className = className;
+  element.textContent = text;
+  parent.append(element);
+  return element;
+}
+
+/**
+ * A link if `url` is a web address, and otherwise its text.
+ * @param {Element} parent
+ * @param {string} url
+ */
+function addLink(parent, url) {
+  if (/^https?:\/\//.test(url)) {
+    Object.assign(add(parent, "a", "", url), { href: url, target: "_blank", rel: "noreferrer" });
+  } else {
+    add(parent, "span", "", url);
+  }
+}
+
+/** @returns {unknown} */
+function pageData() {
+  return JSON.parse(byId("mr-data").textContent ?? "null");
+}

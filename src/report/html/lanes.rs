@@ -108,7 +108,6 @@ struct Card<'r> {
 #[derive(Serialize)]
 pub struct Data<'r> {
     verdict: String,
-    worst: Severity,
     about: Vec<String>,
     alerts: Vec<String>,
     notes: Vec<String>,
@@ -163,7 +162,6 @@ pub fn build<'r>(
     let redacted = report.redacted.then(|| "Addresses and host names are replaced by stand-ins.".to_owned());
     let data = Data {
         verdict: prose::verdict(report),
-        worst: report.findings.first().map_or(Severity::Info, |finding| finding.severity),
         about: vec![prose::headline(report), prose::coverage(report)],
         alerts: (!coverage.complete)
             .then(|| prose::INCOMPLETE.to_owned())
