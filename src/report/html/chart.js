@@ -4,17 +4,28 @@
  * From, to, name, look, line, detail, and whether its end is inferred.
  * @typedef {[number, number, number, string, number | null, number, boolean]} Item
  * @typedef {{label: string, about: string, depth: number, parent: number | null, coverage: number | null, items: Item[]}} Row
- * @typedef {{origin: number, end: number, year_known: boolean, words: string[], coverage: number[][][], rows: Row[]}} Lanes
- * @typedef {{time: number, row: number, number: number}} Pin
+ * A manifest's write: its time, the installer's row, the rollout's row, and whether it is out of order.
+ * @typedef {[number, number, number, boolean]} Write
+ * @typedef {{origin: number, end: number, year_known: boolean, words: string[], coverage: number[][][], rows: Row[],
+ *   writes: Write[]}} Lanes
+ * @typedef {{time: number, row: number, number: number, note: string, onChoose: () => void}} Pin
+ * A row on show. Its pins stand in a band from `top` to `barTop`, and its bars below that.
+ * @typedef {{index: number, row: Row, pins: Pin[], top: number, barTop: number, bottom: number}} Lane
  */
 
 const AXIS_HEIGHT = 26;
 const MOST_HEIGHT = 518;
+const PIN_HEIGHT = 20;
+const PIN_RADIUS = 8;
+/** With no more lanes than this, bars are taller and arrows join installers to what they wrote. */
+const FEW_LANES = 12;
 const INSTANTS = ["event", "mark", "alarm"];
+/** @type {Record<string, string>} */
+const OUTLINES = { sandbox: "warning", pull: "info", trouble: "error" };
 const TICK_STEPS = [0.01, 0.1, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 10800, 21600, 86400, 604800, 2592000];
 
 /** @param {number} milliseconds */
-function length(milliseconds) {
+function duration(milliseconds) {
   const seconds = milliseconds / 1000;
   if (seconds < 100) return `${seconds.toFixed(1)} s`;
   return seconds < 7200 ? `${Math.floor(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
@@ -58,6 +69,32 @@ class Brush {
     this.pen.fillText(text, x, y);
   }
 
+  /** @param {string} text @param {string} [font] */
+  measure(text, font = "12px") {
+    this.pen.font = `${font} system-ui, sans-serif`;
+    return this.pen.measureText(text).width;
+  }
+
+  /** Drops the middle of a text until it fits, as names differ at both ends. @param {string} text @param {number} room @param {string} font */
+  fit(text, room, font) {
+    let fitted = text;
+    for (let keep = Math.min(text.length >> 1, 30); keep > 1 && this.measure(fitted, font) > room; keep--) {
+      fitted = `${text.slice(0, keep)}…${text.slice(-keep)}`;
+    }
+    return fitted;
+  }
+
+  /** An arrow that points up. @param {number} x @param {number} tail @param {number} head @param {string} ink @param {number} weight */
+  arrow(x, tail, head, ink, weight) {
+    const pen = this.use(ink);
+    pen.fillRect(x - weight / 2, head + 7, weight, tail - head - 7);
+    pen.beginPath();
+    pen.moveTo(x, head);
+    pen.lineTo(x + 3 + weight, head + 9);
+    pen.lineTo(x - 3 - weight, head + 9);
+    pen.fill();
+  }
+
   /** @param {number} left @param {number} right @param {number} top @param {number} height @param {string} ink */
   hatch(left, right, top, height, ink) {
     const pen = this.use(ink);
@@ -81,8 +118,13 @@ class Brush {
     const [y, height, width] = [top + room * offset, room * share, Math.max(right - left, 2)];
     const tip = isOpen ? Math.min(14, width / 2) : 0;
     this.use(look).fillRect(left, y, width - tip, height);
-    if (look === "trouble") this.hatch(left, left + width - tip, y, height, "paper");
-    if (look === "sandbox" || look === "trouble") this.use(look === "trouble" ? "error" : "warning").strokeRect(left, y, width - tip, height);
+    if (look === "trouble") this.hatch(left, left + width - tip, y, height, "stripe");
+    if (look === "revision") this.use("ink").fillRect(left, y, 1.5, height);
+    if (look in OUTLINES) {
+      this.pen.setLineDash(look === "pull" ? [3, 2] : []);
+      this.use(OUTLINES[look]).strokeRect(left, y, width - tip, height);
+      this.pen.setLineDash([]);
+    }
     if (isOpen) {
       const pen = this.use("faint");
       pen.setLineDash([2, 2]);
@@ -120,20 +162,14 @@ class Chart {
     this.onView = onView;
     this.box = byId("mr-lanes");
     this.brush = new Brush(/** @type {HTMLCanvasElement} */ (byId("mr-canvas")));
-    /** @type {number[]} */
+    /** @type {Lane[]} */
     this.shown = [];
-    /** @type {Pin[]} */
-    this.pins = [];
     /** @type {Item | null} */
     this.chosen = null;
     this.current = -1;
     this.from = 0;
     this.to = 1;
     this.listen();
-  }
-
-  get rowHeight() {
-    return this.shown.length <= 9 ? 44 : 24;
   }
 
   get labelWidth() {
@@ -164,10 +200,16 @@ class Chart {
   show(rows, pins) {
     const all = new Set(rows);
     for (const row of all) all.add(this.lanes.rows[row].parent ?? row);
-    this.shown = [...all].sort((a, b) => a - b);
-    this.pins = pins;
+    let bottom = AXIS_HEIGHT;
+    this.shown = [...all].sort((a, b) => a - b).map((index) => {
+      const [row, top] = [this.lanes.rows[index], bottom];
+      const own = pins.filter((pin) => pin.row === index).sort((a, b) => a.time - b.time);
+      const barTop = top + (own.length > 0 ? PIN_HEIGHT : 0);
+      bottom = barTop + (row.depth > 0 && all.size <= FEW_LANES ? 38 : 24);
+      return { index, row, pins: own, top, barTop, bottom };
+    });
     this.current = -1;
-    byId("mr-height").style.height = `${AXIS_HEIGHT + Math.max(this.shown.length, 2) * this.rowHeight}px`;
+    byId("mr-height").style.height = `${Math.max(bottom, 3 * AXIS_HEIGHT)}px`;
     this.box.scrollTop = 0;
     this.draw();
   }
@@ -191,109 +233,162 @@ class Chart {
   }
 
   draw() {
+    const { brush } = this;
     const [width, scrolled] = [this.box.clientWidth, this.box.scrollTop];
+    // Prow collapses the lens after it loads; the observer draws again once there is room.
+    if (width === 0) return;
     const height = Math.min(byId("mr-height").offsetHeight, MOST_HEIGHT);
-    this.brush.clear(width, height);
-    const first = Math.floor(scrolled / this.rowHeight);
-    this.shown.slice(first, first + Math.ceil(height / this.rowHeight) + 1).forEach((row, index) => {
-      this.drawRow(row, AXIS_HEIGHT + (first + index) * this.rowHeight - scrolled, first + index === this.current);
-    });
-    this.drawAxis(width, height);
+    const inView = this.shown.filter((lane) => lane.bottom > scrolled && lane.top < scrolled + height);
+    const ticks = this.ticks();
+    brush.clear(width, height);
+    ticks.forEach((tick) => brush.use("grid").fillRect(tick.x, 0, 1, height));
+    brush.pen.translate(0, -scrolled);
+    inView.forEach((lane) => this.drawBars(lane));
+    if (this.shown.length <= FEW_LANES) this.drawWrites();
+    for (const lane of inView) {
+      this.drawPins(lane);
+      this.drawLabel(lane);
+    }
+    brush.pen.translate(0, scrolled);
+    if (this.shown.length === 0) brush.write("No lane to show.", 8, 2 * AXIS_HEIGHT, "faint");
+    brush.use("panel").fillRect(0, 0, width, AXIS_HEIGHT);
+    brush.use("rule").fillRect(0, AXIS_HEIGHT - 1, width, 1);
+    brush.write(`${this.stamp(Math.max(this.from, 0)).slice(0, -13)} UTC`, 8, AXIS_HEIGHT / 2, "faint");
+    for (const { x, label } of ticks) {
+      brush.use("faint").fillRect(x, AXIS_HEIGHT - 12, 1, 12);
+      if (x + 4 + brush.measure(label) < width) brush.write(label, x + 4, AXIS_HEIGHT / 2, "faint");
+    }
     this.onView();
   }
 
-  /** @param {number} width @param {number} height */
-  drawAxis(width, height) {
-    const { brush, lanes } = this;
-    brush.use("panel").fillRect(0, 0, width, AXIS_HEIGHT);
-    brush.write(`${this.stamp(Math.max(this.from, 0)).slice(0, -13)} UTC`, 8, AXIS_HEIGHT / 2, "faint");
-    const least = ((this.to - this.from) * 90) / Math.max(width - this.labelWidth, 1) / 1000;
+  ticks() {
+    const { origin } = this.lanes;
+    const least = ((this.to - this.from) * 90) / (this.box.clientWidth - this.labelWidth) / 1000;
     const step = 1000 * (TICK_STEPS.find((seconds) => seconds >= least) ?? least);
-    for (let time = Math.ceil((lanes.origin + this.from) / step) * step - lanes.origin; time < this.to; time += step) {
+    const ticks = [];
+    for (let time = Math.ceil((origin + this.from) / step) * step - origin; time < this.to; time += step) {
       const label = step >= 10800000 ? this.stamp(time).slice(-18, -7) : this.clock(time).slice(0, step < 1000 ? 11 : 8);
-      brush.pen.globalAlpha = 0.45;
-      brush.use("rule").fillRect(this.x(time), 0, 1, height);
-      brush.pen.globalAlpha = 1;
-      brush.write(label, this.x(time) + 4, AXIS_HEIGHT / 2, "faint");
+      ticks.push({ x: this.x(time), label });
     }
+    return ticks;
   }
 
-  /** @param {number} index @param {number} top @param {boolean} isCurrent */
-  drawRow(index, top, isCurrent) {
-    const { brush, rowHeight, labelWidth } = this;
-    const [row, width] = [this.lanes.rows[index], this.box.clientWidth];
-    if (row.depth === 0) brush.use("panel").fillRect(0, top, width, rowHeight);
+  /** @param {Lane} lane */
+  drawBars(lane) {
+    const { row, top, bottom } = lane;
+    const width = this.box.clientWidth;
+    if (row.depth === 0) this.brush.use("panel").fillRect(0, top, width, bottom - top);
+    this.brush.use("rule").fillRect(0, bottom - 0.5, width, 0.5);
     let watchedUntil = this.from;
     for (const [from, to] of row.coverage === null ? [] : [...this.lanes.coverage[row.coverage], [this.to, this.to]]) {
-      if (from > watchedUntil) brush.hatch(this.x(watchedUntil), Math.min(this.x(from), width), top, rowHeight, "shade");
+      if (from > watchedUntil) this.brush.hatch(this.x(watchedUntil), Math.min(this.x(from), width), top, bottom - top, "shade");
       watchedUntil = Math.max(watchedUntil, to);
     }
-    row.items.filter((item) => item[1] >= this.from && item[0] <= this.to).forEach((item) => this.drawItem(item, top));
-    this.drawPins(this.pins.filter((pin) => pin.row === index), top);
-    brush.use(row.depth === 0 ? "panel" : "paper").fillRect(0, top, labelWidth, rowHeight);
-    const fits = Math.floor((labelWidth - 12 - row.depth * 12) / 6.6);
-    const label = row.label.length > fits ? `${row.label.slice(0, fits / 2 - 1)}…${row.label.slice(-fits / 2)}` : row.label;
-    brush.write(label, 8 + row.depth * 12, top + rowHeight / 2, row.depth > 1 ? "faint" : "ink", row.depth === 0 ? "600 12px" : "12px");
-    brush.use("rule").fillRect(0, top + rowHeight - 0.5, width, 0.5);
-    if (isCurrent) brush.use("focus").strokeRect(1, top + 1, labelWidth - 2, rowHeight - 2);
+    row.items.filter((item) => item[1] >= this.from && item[0] <= this.to).forEach((item) => this.drawItem(item, lane));
   }
 
-  /** @param {Item} item @param {number} top */
-  drawItem(item, top) {
-    const { brush, rowHeight } = this;
+  /** @param {Lane} lane */
+  drawLabel(lane) {
+    const { brush, labelWidth } = this;
+    const { row, top, barTop, bottom } = lane;
+    const [left, font] = [8 + row.depth * 12, row.depth === 0 ? "600 12px" : "12px"];
+    brush.use(row.depth === 0 ? "panel" : "paper").fillRect(0, top, labelWidth, bottom - top - 0.5);
+    brush.write(brush.fit(row.label, labelWidth - left - 4, font), left, (barTop + bottom) / 2, row.depth > 1 ? "faint" : "ink", font);
+    if (lane === this.shown[this.current]) brush.use("focus").strokeRect(1, top + 1, labelWidth - 2, bottom - top - 2);
+  }
+
+  /** @param {Item} item @param {Lane} lane */
+  drawItem(item, { barTop, bottom }) {
+    const { brush } = this;
     const [from, to, name, look, , , isOpen] = item;
+    const room = bottom - barTop;
     const [left, right] = [Math.max(this.x(from), this.labelWidth - 2), Math.min(this.x(Math.min(to, this.lanes.end)), this.box.clientWidth + 20)];
     if (INSTANTS.includes(look)) {
-      brush.instant(look, left, top, rowHeight);
+      brush.instant(look, left, barTop, room);
     } else {
-      const middle = brush.bar(look, left, right, top, rowHeight, isOpen);
-      const texts = [`${this.lanes.words[name]}${isOpen ? "" : `, ${length(to - from)}`}`, this.lanes.words[name]];
-      const text = texts.find((text) => text.length * 6.2 + 22 < right - left);
-      if (middle !== null && text) brush.write(text, left + 12, middle + 1, "on-bar", "11px");
+      const middle = brush.bar(look, left, right, barTop, room, isOpen);
+      const font = look === "trouble" ? "600 11px" : "11px";
+      const texts = [`${this.lanes.words[name]}${isOpen ? "" : `, ${duration(to - from)}`}`, this.lanes.words[name]];
+      const text = right - left > 30 && texts.find((text) => brush.measure(text, font) + (isOpen ? 24 : 10) < right - left);
+      if (middle !== null && text) brush.write(text, left + 6, middle + 1, "on-bar", font);
     }
-    if (item === this.chosen) brush.use("focus").strokeRect(left - 4, top + 1, Math.max(right - left, 0) + 8, rowHeight - 2);
+    if (item === this.chosen) brush.use("focus").strokeRect(left - 4, barTop + 1, Math.max(right - left, 0) + 8, room - 2);
   }
 
-  /** A finding's lines, numbered as in its story. Those that would overlap stand side by side. @param {Pin[]} pins @param {number} top */
-  drawPins(pins, top) {
+  drawWrites() {
+    for (const [time, installer, rollout, isOutOfOrder] of this.lanes.writes) {
+      const [tail, head] = [installer, rollout].map((index) => this.shown.find((lane) => lane.index === index));
+      if (tail && head) this.brush.arrow(this.x(time), tail.barTop + 6, head.bottom - 10, isOutOfOrder ? "error" : "faint", isOutOfOrder ? 2.5 : 1);
+    }
+  }
+
+  /** Where the heads of a lane's pins are. Those that would overlap stand side by side. @param {Lane} lane */
+  heads(lane) {
     let free = 0;
-    for (const pin of pins.filter((pin) => pin.time >= this.from && pin.time <= this.to)) {
+    return lane.pins.filter((pin) => pin.time >= this.from && pin.time <= this.to).map((pin) => {
       const x = Math.max(this.x(pin.time), free);
-      const pen = this.brush.use("ink");
-      pen.fillRect(this.x(pin.time) - 0.5, top + 8, 1, this.rowHeight - 10);
-      pen.beginPath();
-      pen.arc(x, top + 8, 7.5, 0, 2 * Math.PI);
-      pen.fill();
-      this.brush.write(String(pin.number), x - (pin.number > 9 ? 6 : 3.3), top + 9, "paper", "700 11px");
-      free = x + 16;
-    }
+      free = x + 2 * PIN_RADIUS + 1;
+      return { pin, x };
+    });
   }
 
-  /** The row and the item under the pointer: the nearest mark, or else the shortest bar. @param {MouseEvent} event */
-  hit(event) {
-    const position = Math.floor((event.offsetY + this.box.scrollTop - AXIS_HEIGHT) / this.rowHeight);
-    const row = event.offsetY > AXIS_HEIGHT ? this.lanes.rows[this.shown[position]] : undefined;
+  /** A finding's lines, numbered as in its story, each with its note on whichever side has room. @param {Lane} lane */
+  drawPins(lane) {
+    const { brush } = this;
+    const [heads, y, gap] = [this.heads(lane), lane.top + PIN_RADIUS + 4, PIN_RADIUS + 4];
+    let taken = this.labelWidth;
+    heads.forEach(({ pin, x }, index) => {
+      const pen = brush.use("ink");
+      pen.beginPath();
+      pen.moveTo(x, y);
+      pen.lineTo(this.x(pin.time), lane.barTop + 3);
+      pen.lineTo(this.x(pin.time), lane.barTop + 9);
+      pen.stroke();
+      pen.beginPath();
+      pen.arc(x, y, PIN_RADIUS, 0, 2 * Math.PI);
+      pen.fill();
+      const number = String(pin.number);
+      brush.write(number, x - brush.measure(number, "700 11px") / 2, y + 1, "paper", "700 11px");
+      const width = brush.measure(pin.note);
+      const limit = (heads.at(index + 1)?.x ?? this.box.clientWidth + gap) - gap;
+      const left = [x + gap, x - gap - width].find((left) => left >= taken && left + width <= limit);
+      taken = Math.max(x + gap, left === undefined ? 0 : left + width + gap);
+      if (left === undefined) return;
+      brush.use("paper").fillRect(left - 2, y - 7, width + 4, 15);
+      brush.write(pin.note, left, y + 1, "ink");
+    });
+  }
+
+  /** What is under the pointer: a pin, or the nearest mark, or else the shortest bar. @param {MouseEvent} event */
+  hit({ offsetX: x, offsetY }) {
+    const y = offsetY + this.box.scrollTop;
+    const position = offsetY > AXIS_HEIGHT ? this.shown.findIndex((lane) => y < lane.bottom) : -1;
+    if (position < 0) return { position };
+    const lane = this.shown[position];
+    if (x < this.labelWidth) return { position, row: lane.row };
+    if (y < lane.barTop) return { position, row: lane.row, pin: this.heads(lane).find((head) => Math.abs(head.x - x) <= PIN_RADIUS)?.pin };
     /** @param {Item} item */
-    const cost = (item) => (INSTANTS.includes(item[3]) ? Math.abs(this.x(item[0]) - event.offsetX) : 10 + item[1] - item[0]);
-    const under = (row?.items ?? []).filter((item) => this.x(item[0]) - 4 <= event.offsetX && event.offsetX <= this.x(item[1]) + 4);
-    return { position, row, item: event.offsetX < this.labelWidth ? undefined : under.sort((a, b) => cost(a) - cost(b)).at(0) };
+    const cost = (item) => (INSTANTS.includes(item[3]) ? Math.abs(this.x(item[0]) - x) : 10 + item[1] - item[0]);
+    const under = lane.row.items.filter((item) => this.x(item[0]) - 4 <= x && x <= this.x(Math.min(item[1], this.lanes.end)) + 4);
+    return { position, row: lane.row, item: under.sort((a, b) => cost(a) - cost(b)).at(0) };
   }
 
   /** @param {number} position @param {Item | undefined} item */
   choose(position, item) {
-    this.current = Math.min(Math.max(position, 0), this.shown.length - 1);
+    const { row, top, bottom } = this.shown[position];
+    this.current = position;
     this.chosen = item ?? null;
-    const top = this.current * this.rowHeight;
-    this.box.scrollTop = Math.min(Math.max(this.box.scrollTop, top + this.rowHeight + AXIS_HEIGHT - this.box.clientHeight), top);
-    if (item) this.onChoose(this.lanes.rows[this.shown[this.current]], item);
+    this.box.scrollTop = Math.min(Math.max(this.box.scrollTop, bottom - this.box.clientHeight), top - AXIS_HEIGHT);
+    if (item) this.onChoose(row, item);
     if (item && (item[1] < this.from || item[0] > this.to)) this.pan(item[0] - (this.from + this.to) / 2);
     this.draw();
   }
 
   /** @param {number} rows @param {number} items */
   step(rows, items) {
+    if (this.shown.length === 0) return;
     const position = Math.min(Math.max(this.current + rows, 0), this.shown.length - 1);
-    const inOrder = [...(this.lanes.rows[this.shown[position]]?.items ?? [])].sort((a, b) => a[0] - b[0]);
+    const inOrder = [...this.shown[position].row.items].sort((a, b) => a[0] - b[0]);
     const at = this.chosen === null || rows !== 0 ? -1 : inOrder.indexOf(this.chosen);
     this.choose(position, at < 0 ? inOrder.find((item) => item[1] >= this.from) : (inOrder[at + items] ?? inOrder[at]));
   }
@@ -306,16 +401,19 @@ class Chart {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.draw());
     canvas.addEventListener("pointerdown", () => (dragged = 0));
     canvas.addEventListener("pointermove", (event) => {
-      const { row, item } = this.hit(event);
-      canvas.title = item ? this.lanes.words[item[2]] : (row?.about ?? "");
+      const { row, item, pin } = this.hit(event);
+      canvas.title = pin?.note ?? (item ? this.lanes.words[item[2]] : (row?.about ?? ""));
+      canvas.style.cursor = pin || item ? "pointer" : "grab";
       if (event.buttons === 1) {
         dragged += Math.abs(event.movementX);
         this.pan(this.timeAt(0) - this.timeAt(event.movementX));
       }
     });
     canvas.addEventListener("click", (event) => {
-      const { position, row, item } = this.hit(event);
-      if (row && dragged < 5) this.choose(position, item);
+      const { position, row, item, pin } = this.hit(event);
+      if (!row || dragged >= 5) return;
+      this.choose(position, item);
+      pin?.onChoose();
     });
     canvas.addEventListener("dblclick", (event) => this.zoom(0.4, this.timeAt(event.offsetX)));
     canvas.addEventListener("wheel", (event) => {

@@ -73,6 +73,7 @@ enum Look {
     Stop,
     Trouble,
     Routine,
+    Revision,
     /// These three are instants.
     Event,
     Mark,
@@ -117,7 +118,17 @@ pub struct Data<'r> {
     words: Vec<String>,
     coverage: Vec<Vec<[f64; 2]>>,
     rows: Vec<Row>,
+    /// Each manifest's write: its time, the installer's row, the rollout's row, and whether it is out of order.
+    writes: Vec<(f64, usize, usize, bool)>,
     findings: Vec<Card<'r>>,
+}
+
+/// The start of a revision in its rollout's row.
+struct Write {
+    time: Time,
+    installer: PodName,
+    row: usize,
+    is_out_of_order: bool,
 }
 
 #[derive(Default)]
@@ -143,8 +154,15 @@ pub fn build<'r>(
     let mut builder =
         Builder { origin: Time(span.from.0 - span.from.0.rem_euclid(1000)), ..Builder::default() };
     builder.operators(report);
-    builder.rollouts(&exploration.revisions);
+    let writes = builder.rollouts(&exploration.revisions);
     builder.nodes(report, &exploration.timeline);
+    let writes = writes
+        .into_iter()
+        .filter_map(|write| {
+            let installer = *builder.pod_rows.get(&write.installer)?;
+            Some((builder.at(write.time), installer, write.row, write.is_out_of_order))
+        })
+        .collect();
     let findings = report.findings.iter().take(MOST_FINDINGS).map(|finding| builder.card(finding)).collect();
 
     let coverage = &report.coverage;
@@ -189,6 +207,7 @@ pub fn build<'r>(
             .collect(),
         words: builder.words,
         rows: builder.rows,
+        writes,
         findings,
     };
     (data, builder.lines)
@@ -272,7 +291,8 @@ impl<'r> Builder<'r> {
     }
 
     /// Each revision lasts from its installer's write, or else its end, to the next one's.
-    fn rollouts(&mut self, revisions: &'r Revisions) {
+    fn rollouts(&mut self, revisions: &'r Revisions) -> Vec<Write> {
+        let mut all_writes = Vec::new();
         let lanes = revisions
             .operands
             .iter()
@@ -303,11 +323,10 @@ impl<'r> Builder<'r> {
                     .rfind(|line| line.citation.time == Some(*time))
                     .map(|line| self.line(&line.citation));
                 let (name, look) = match installer.out_of_order_after {
-                    Some(newer) => (format!("revision {}, after {newer}", installer.revision), Look::Trouble),
-                    None => (
-                        format!("revision {}", installer.revision),
-                        if index % 2 == 0 { Look::Pull } else { Look::Routine },
-                    ),
+                    Some(newer) => {
+                        (format!("back to revision {}, from {newer}", installer.revision), Look::Trouble)
+                    }
+                    None => (format!("revision {}", installer.revision), Look::Revision),
                 };
                 let detail = if installer.wrote.is_some() {
                     ""
@@ -322,8 +341,19 @@ impl<'r> Builder<'r> {
                     line,
                     next.is_none(),
                 );
+                all_writes.push(Write {
+                    time: *time,
+                    installer: PodName {
+                        namespace: Some(operand.namespace.clone()),
+                        name: installer.pod.clone(),
+                        uid: installer.uid.clone(),
+                    },
+                    row,
+                    is_out_of_order: installer.out_of_order_after.is_some(),
+                });
             }
         }
+        all_writes
     }
 
     fn nodes(&mut self, report: &'r Report, timeline: &'r Timeline) {
@@ -471,9 +501,13 @@ impl<'r> Builder<'r> {
         let other = rollout.or(operator).or(lanes.first().copied());
         let pin = |line: &crate::report::model::Evidence| {
             let own = pods.iter().find(|(_, row)| self.rows[*row].label == line.subject);
+            let on_its_node = lanes
+                .iter()
+                .copied()
+                .find(|row| self.rows[*row].parent.is_some_and(|node| self.rows[node].label == line.subject));
             Some((
                 self.at(line.citation.time?),
-                own.map(|(_, row)| *row).or(other).or(pods.first().map(|(_, row)| *row))?,
+                own.map(|(_, row)| *row).or(on_its_node).or(other).or(pods.first().map(|(_, row)| *row))?,
             ))
         };
         // What goes on to the end of the data would squeeze the cause into a corner, so the cited lines set the zoom.
@@ -487,7 +521,13 @@ impl<'r> Builder<'r> {
             finding,
             tags: prose::tags(finding),
             advice: prose::advice(finding).replace('`', ""),
-            rows: pods.iter().map(|(_, row)| *row).chain(rollout).chain(operator).chain(lanes).collect(),
+            rows: pods
+                .iter()
+                .map(|(_, row)| *row)
+                .chain(rollout)
+                .chain(operator)
+                .chain(lanes.iter().copied())
+                .collect(),
             zoom: [self.at(from), self.at(to)],
             pins: finding.evidence.iter().map(pin).collect(),
         }

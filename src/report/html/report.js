@@ -12,7 +12,7 @@ const page = /** @type {Page} */ (pageData());
 const filter = /** @type {HTMLInputElement} */ (byId("mr-filter"));
 const chart = new Chart(page, showItem, () => {
   const [from, to] = [Math.max(chart.from, 0), Math.min(chart.to, page.end)];
-  const text = `${chart.shown.length} of ${page.rows.length} lanes, ${chart.clock(from).slice(0, 8)} to ${chart.clock(to).slice(0, 8)} (${length(chart.to - chart.from)})`;
+  const text = `${chart.shown.length} of ${page.rows.length} lanes, ${chart.clock(from).slice(0, 8)} to ${chart.clock(to).slice(0, 8)} (${duration(chart.to - chart.from)})`;
   if (byId("mr-view").textContent !== text) byId("mr-view").textContent = text;
 });
 
@@ -44,7 +44,7 @@ function showDetail(title, detail, line) {
 async function showItem(row, item) {
   const [from, to, name, look, line, detail, isOpen] = item;
   const end = Math.min(to, page.end);
-  const when = INSTANTS.includes(look) ? `at ${chart.stamp(from)}` : `from ${chart.stamp(from)} for ${length(end - from)}${isOpen ? "; no line shows its end" : ""}`;
+  const when = INSTANTS.includes(look) ? `at ${chart.stamp(from)}` : `from ${chart.stamp(from)} for ${duration(end - from)}${isOpen ? "; no line shows its end" : ""}`;
   const cited = line === null ? null : (await lines())[line];
   if (chart.chosen === item) showDetail(`${page.words[name]} ${when}`, [row.about, page.words[detail]].filter(Boolean).join(" · "), cited);
 }
@@ -66,14 +66,17 @@ function rowsWhere(isWanted) {
 function showFinding(finding, button) {
   const own = new Set(finding.rows);
   const nodes = new Set(finding.rows.map((row) => page.rows[row].parent));
-  const pins = finding.pins.flatMap((pin, index) => (pin ? [{ time: pin[0], row: pin[1], number: index + 1 }] : []));
+  const pins = finding.evidence.flatMap((line, index) => {
+    const pin = finding.pins[index];
+    return pin ? [{ time: pin[0], row: pin[1], number: index + 1, note: line.note, onChoose: () => showEvidence(line) }] : [];
+  });
   const [from, to] = finding.zoom;
   const margin = Math.max((to - from) * 0.12, 3000);
   const isTroubleBeside = (/** @type {Row} */ row) =>
     nodes.has(row.parent) && row.about.startsWith("node trouble") && row.items.some((item) => item[0] <= to + margin && item[1] >= from - margin);
   filter.value = "";
   showRows(rowsWhere((row, index) => own.size === 0 || own.has(index) || isTroubleBeside(row)), pins, button);
-  chart.look(from - margin, to + 2 * margin);
+  chart.look(from - margin / 2, to + 3 * margin);
 }
 
 function applyFilter() {
@@ -93,7 +96,7 @@ function addTitle(parent, finding, alsoDo) {
   const button = add(parent, "button", `finding ${finding.severity}`);
   add(button, "span", "badge", finding.severity);
   add(button, "span", "", finding.summary);
-  add(button, "span", "faint", ` ${finding.rule}${finding.tags}`);
+  add(button, "span", "faint tags", ` ${finding.rule}${finding.tags}`);
   button.addEventListener("click", () => {
     showFinding(finding, button);
     alsoDo?.();
@@ -117,11 +120,12 @@ function addStory(parent, lead) {
   if (lead.known_issue) addLink(add(story, "p", "", "Known issue: "), lead.known_issue.url);
   const columns = add(story, "div", "columns");
   columns.hidden = true;
-  const [proofs, parts] = [add(columns, "div"), add(columns, "div")];
-  const width = Math.min(Math.max(...lead.evidence.map((line) => line.subject.length)), 36);
+  const [proofs, parts] = [add(columns, "div", "proofs"), add(columns, "div")];
   lead.evidence.forEach((line, index) => {
-    const text = `${String(index + 1).padStart(2)}  ${(line.time?.slice(11, 23) ?? "").padEnd(12)}  ${line.subject.padEnd(width)}  ${line.note}`;
-    add(proofs, "button", "proof", text).addEventListener("click", () => showEvidence(line));
+    const proof = add(proofs, "button", "proof");
+    add(proof, "span", "number", String(index + 1));
+    [line.time?.slice(11, 23) ?? "", line.subject, line.note].forEach((text) => add(proof, "span", "", text));
+    proof.addEventListener("click", () => showEvidence(line));
   });
   const members = page.findings.filter((finding) => finding.part_of === lead.id);
   const list = members.length > 5 ? add(parts, "details") : parts;
@@ -132,14 +136,15 @@ function addStory(parent, lead) {
 }
 
 function addLegend() {
-  const bars = { wait: "waiting", sandbox: "sandbox", pull: "image pull", run: "running", unready: "unready", stop: "stopping", trouble: "trouble" };
+  const bars = { wait: "waiting", sandbox: "sandbox", pull: "image pull", run: "running", unready: "unready", stop: "stopping", trouble: "trouble", routine: "routine", revision: "revision" };
   /** @type {[string, (brush: Brush) => void][]} */
   const entries = [
     ...Object.entries(bars).map(([look, name]) => /** @type {[string, (brush: Brush) => void]} */ ([name, (brush) => brush.bar(look, 1, 27, -2, 19, false)])),
     ["end not seen", (brush) => brush.bar("run", 1, 27, -2, 19, true)],
+    ["installer's write", (brush) => brush.arrow(20, 16, 0, "faint", 1)],
     ["no journal", (brush) => brush.hatch(0, 28, 0, 16, "shade")],
     ["event", (brush) => brush.instant("event", 20, -8, 20)],
-    ["deletion, removal or write", (brush) => brush.instant("mark", 20, -8, 20)],
+    ["deletion or write", (brush) => brush.instant("mark", 20, -8, 20)],
     ["failure", (brush) => brush.instant("alarm", 20, -8, 20)],
   ];
   byId("mr-legend").replaceChildren();
@@ -169,7 +174,7 @@ function start() {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", addLegend);
   filter.addEventListener("input", () => {
     applyFilter();
-    const items = chart.shown.flatMap((row) => page.rows[row].items);
+    const items = chart.shown.flatMap((lane) => lane.row.items);
     if (!items.some((item) => item[1] >= chart.from && item[0] <= chart.to)) chart.look(-page.end * 0.01, page.end * 1.01);
   });
   byId("mr-zoom-in").addEventListener("click", () => chart.zoom(0.5));
