@@ -69,8 +69,8 @@ struct Found {
 impl<'a> Search<'a> {
     pub fn new(case: &Case<'a>, filter: &'a Filter, grep: Option<&'a Regex>) -> Result<Search<'a>, Error> {
         let cluster = case.cluster;
-        let (mut words, mut names): (Vec<(String, Sign<'a>)>, HashMap<&str, Vec<&Pod<'_>>>) =
-            Default::default();
+        let mut words: Vec<(String, Sign<'a>)> = Vec::new();
+        let mut names: HashMap<&str, Vec<&Pod<'_>>> = HashMap::new();
         for (_, pod) in
             cluster.each_pod().filter(|(id, pod)| filter.chooses_pods() && filter.names_pod(*id, pod))
         {

@@ -140,10 +140,8 @@ fn mixed_clusters(parsed: &Parsed, nodes: &[Node<'_>]) -> Option<String> {
     let ids: BTreeSet<&str> =
         objects.versions.iter().map(|version| version.id.as_str()).filter(|id| !id.is_empty()).collect();
     // The Nodes of each input that lists any, and each input's name for the API server.
-    let (mut listed, mut servers): (
-        BTreeMap<usize, BTreeSet<(&str, &str)>>,
-        BTreeMap<usize, BTreeSet<&str>>,
-    ) = Default::default();
+    let mut listed: BTreeMap<usize, BTreeSet<(&str, &str)>> = BTreeMap::new();
+    let mut servers: BTreeMap<usize, BTreeSet<&str>> = BTreeMap::new();
     for node in &objects.nodes {
         listed.entry(parsed.line_order(node.name.line).0).or_default().insert((&node.name.value, &node.uid));
     }

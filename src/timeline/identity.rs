@@ -32,13 +32,16 @@ pub struct Sorted<'a> {
 
 type Key = (Symbol, Symbol);
 
+/// A value, and when it was first stated.
+type Earliest<T> = Option<(Time, T)>;
+
 const NO_POD: u32 = u32::MAX;
 
 /// What leads from ids and UIDs to names. Where damaged lines disagree, the earliest wins.
 struct Links<'a> {
     parsed: &'a Parsed,
     /// By an id's symbol.
-    ids: Vec<(Option<(Time, Key)>, Option<(Time, Symbol)>)>,
+    ids: Vec<(Earliest<Key>, Earliest<Symbol>)>,
     /// By a UID's symbol. Up to 4.6 the static pods of several nodes can share a UID.
     uids: HashMap<Symbol, Vec<(Option<NodeId>, Time, Key)>>,
 }
@@ -203,7 +206,7 @@ impl<'a> Links<'a> {
         if bare.is_empty() {
             return;
         }
-        let mut namespaces: HashMap<(Symbol, Option<NodeId>), Vec<(Time, Symbol)>> =
+        let mut namespaces: HashMap<_, Vec<(Time, Symbol)>> =
             bare.iter().map(|bare| ((bare.seen.name, bare.node), Vec::new())).collect();
         for sighting in
             sightings.filter(|sighting| sighting.seen.namespace.is_some() && !sighting.uid.is_some())

@@ -24,7 +24,7 @@ pub fn troubles<'a>(
     calendar: &Calendar<'_>,
     state: &ClusterState<'_>,
 ) -> Vec<OperatorTrouble<'a>> {
-    let mut sightings: BTreeMap<(&str, ConditionKind), Vec<(Time, Source, &Condition)>> = BTreeMap::new();
+    let mut sightings: BTreeMap<_, Vec<(Time, Source, &Condition)>> = BTreeMap::new();
     for condition in &parsed.extras.conditions {
         let (source, written) =
             (parsed.stream(condition.stream).source, calendar.settle(condition.stream, condition.seen));
