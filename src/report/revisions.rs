@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::model::{Citation, Evidence};
 use super::{Case, Cited, Filter, SCHEMA_VERSION};
 use crate::operand::Operand;
-use crate::parse::Kind;
+use crate::parse::{Kind, Wait};
 use crate::time::{Duration, Time, Window};
 use crate::timeline::{Event, InstallerRun, Mark, Rollout};
 
@@ -41,7 +41,7 @@ pub struct Trigger {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct NodeRevisions {
     pub node: String,
-    /// The revision of the static pod when gathered, or else the last one known to be written.
+    /// The revision of the static pod when gathered, or else the last one written. Null if that is in doubt.
     pub in_force: Option<u32>,
     /// The operator's view: the last revision that it saw ready, and the one that it is rolling out.
     pub current_revision: Option<u32>,
@@ -127,13 +127,10 @@ impl Case<'_> {
         );
         let mirrored =
             rollout.static_pods.iter().rev().find_map(|pod| self.cluster.pod(*pod).object?.revision.as_ref());
-        let written = rollout
-            .installers
-            .iter()
-            .rfind(|installer| installer.wrote.is_some() || installer.code == Some(0));
+
         NodeRevisions {
             node: self.cluster.node(rollout.node).name.clone(),
-            in_force: mirrored.map(|revision| revision.value).or(written.map(|installer| installer.revision)),
+            in_force: mirrored.map(|revision| revision.value).or_else(|| last_written(rollout)),
             current_revision: rollout.status.map(|(_, status)| status.current.value),
             target_revision: rollout.status.map(|(_, status)| status.target).filter(|target| *target > 0),
             installers: rows
@@ -211,4 +208,24 @@ impl Case<'_> {
             evidence: evidence.collect(),
         }
     }
+}
+
+/// The revision of the last installer that may have written. If nothing shows that it did, only the operator's
+/// later sight of the static pod can tell.
+fn last_written(rollout: &Rollout<'_>) -> Option<u32> {
+    let last = rollout.installers.iter().rfind(|installer| {
+        installer.wrote.is_some()
+            || (installer.ran().is_some()
+                && !installer.wrote_nothing()
+                && installer.code.is_none_or(|code| code == 0))
+    })?;
+    if last.wrote.is_some() || last.code == Some(0) {
+        return Some(last.revision);
+    }
+    let ended = last.exit.or(last.ran())?.time;
+    rollout.notes.iter().rev().filter(|note| note.last > ended).find_map(|note| match note.kind {
+        Kind::RevisionWaiting { on: Wait::StaticPod { found }, .. } => found,
+        Kind::RevisionReached { revision } => Some(revision),
+        _ => None,
+    })
 }
