@@ -116,7 +116,7 @@ pub fn story(markup: Markup, lead: &Finding, parts: &[&Finding], year_known: boo
         prose::period(lead.from, lead.to, year_known),
         prose::tags(lead).replace(" [", "; ").replace(']', "")
     );
-    section += &markup.paragraph(format!("{} Rule {when}", lead.detail).trim());
+    section += &markup.paragraph(format!("{} Rule {when}", prose::detail(lead)).trim());
 
     let rows = prose::story(&lead.evidence, year_known);
     let width = rows.iter().map(|[_, subject, _]| subject.chars().count()).max().unwrap_or(0).min(40);

@@ -86,7 +86,7 @@ fn of_rule(report: &Report, rule: &str, coverage: RuleCoverage) -> Outcome {
         let lead = report.findings.iter().find(|lead| Some(&lead.id) == finding.part_of.as_ref());
         let about = [
             format!("{}: {}{}", finding.severity, finding.summary, prose::tags(finding)),
-            finding.detail.clone(),
+            prose::detail(finding),
         ]
         .into_iter()
         .chain(finding.quotes.iter().cloned())

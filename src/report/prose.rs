@@ -136,6 +136,18 @@ pub fn tags(finding: &Finding) -> String {
     if tags.is_empty() { String::new() } else { format!(" [{}]", tags.join(", ")) }
 }
 
+/// The detail, led by the node if the finding's own words leave it out.
+pub fn detail(finding: &Finding) -> String {
+    let is_named = |node: &&String| {
+        let host = node.split('.').next().unwrap_or(node);
+        finding.summary.contains(host) || finding.detail.contains(host)
+    };
+    match finding.node.as_ref().filter(|node| !is_named(node)) {
+        Some(node) => format!("On {node}. {}", finding.detail).trim_end().to_owned(),
+        None => finding.detail.clone(),
+    }
+}
+
 /// `9 installer-failed and 3 crash-loop`, most first.
 pub fn tally<'f>(findings: impl IntoIterator<Item = &'f Finding>, most: usize) -> String {
     let mut counts: BTreeMap<&str, usize> = BTreeMap::new();

@@ -101,7 +101,7 @@ fn title(page: &mut Page, indent: usize, finding: &Finding) {
 }
 
 fn explanation(page: &mut Page, indent: usize, finding: &Finding) {
-    page.paragraph(indent, &finding.detail);
+    page.paragraph(indent, &prose::detail(finding));
     finding.quotes.iter().for_each(|quote| page.labelled(indent, "", Style::new(), quote));
     if let Some(issue) = &finding.known_issue {
         page.paragraph(
