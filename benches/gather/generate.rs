@@ -1,0 +1,179 @@
+//! Made-up gathers: an ordinary busy cluster, and the shapes that would show a quadratic step or a leak.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::Path;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Shape {
+    /// Pods that start and stop on three nodes, among routine lines.
+    Cluster,
+    /// One pod, whose container restarts over and over.
+    OnePod,
+    /// As many pods as fit, of one line each.
+    ManyPods,
+    /// One name, with a new UID for each life.
+    OneName,
+    /// One list of Events.
+    Events,
+    /// One error, repeated.
+    RepeatedError,
+    /// A file that no rule needs.
+    Irrelevant,
+}
+
+const KUBELET_LOG: &str = "host_service_logs/masters/kubelet_service.log";
+const START: DateTime<Utc> = DateTime::from_timestamp(1_650_000_000, 0).unwrap();
+
+/// `digits` hex digits that depend only on `seed`.
+fn hex(seed: u64, digits: usize) -> String {
+    let word = |index: u64| {
+        let mixed = (seed * 4 + index + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        format!("{:016x}", (mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9))
+    };
+    (0..4).map(word).collect::<String>()[..digits].to_owned()
+}
+
+fn uid(seed: u64) -> String {
+    let digits = hex(seed, 32);
+    [&digits[..8], &digits[8..12], &digits[12..16], &digits[16..20], &digits[20..]].join("-")
+}
+
+struct Journal {
+    text: String,
+    now: DateTime<Utc>,
+    node: u64,
+}
+
+impl Journal {
+    fn prefix(&mut self, process: &str) {
+        self.now += TimeDelta::microseconds(20_011);
+        self.text += &format!("{} master-{} {process}: ", self.now.format("%b %d %H:%M:%S%.6f"), self.node);
+    }
+
+    fn kubelet(&mut self, level: char, message: &str) {
+        self.prefix("hyperkube[1500]");
+        self.text +=
+            &format!("{level}{}    1500 kubelet.go:100] {message}\n", self.now.format("%m%d %H:%M:%S%.6f"));
+    }
+
+    fn crio(&mut self, message: &str, fields: &str) {
+        self.prefix("crio[1400]");
+        let time = self.now.format("%Y-%m-%d %H:%M:%S%.9fZ");
+        self.text += &format!("time=\"{time}\" level=info msg=\"{message}\" {fields}\n");
+    }
+
+    fn sync(&mut self, verb: &str, pod: &str) {
+        self.kubelet('I', &format!("\"SyncLoop {verb}\" source=\"api\" pods=[{pod}]"));
+    }
+
+    fn pleg(&mut self, pod: &str, uid: &str, change: &str, id: &str) {
+        let event = format!("event=&{{ID:{uid} Type:Container{change} Data:{id}}}");
+        self.kubelet('I', &format!("\"SyncLoop (PLEG): event for pod\" pod=\"{pod}\" {event}"));
+    }
+
+    fn life(&mut self, pod: &str, seed: u64, routine_lines: usize) {
+        let (pod_uid, sandbox, container) = (uid(seed), hex(seed + (1 << 40), 64), hex(seed + (2 << 40), 64));
+        let call =
+            |name: &str| format!("id={} name=/runtime.v1.RuntimeService/{name}", uid(seed + (3 << 40)));
+        self.sync("ADD", pod);
+        self.crio(&format!("Running pod sandbox: {pod}/POD"), &call("RunPodSandbox"));
+        self.crio(
+            &format!("Ran pod sandbox {sandbox} with infra container: {pod}/POD"),
+            &call("RunPodSandbox"),
+        );
+        self.crio(&format!("Created container {container}: {pod}/main"), &call("CreateContainer"));
+        self.crio(&format!("Started container {container}: {pod}/main"), &call("StartContainer"));
+        self.pleg(pod, &pod_uid, "Started", &sandbox);
+        self.pleg(pod, &pod_uid, "Started", &container);
+        for _ in 0..routine_lines {
+            self.kubelet('I', &format!("\"Pod status updated\" pod=\"{pod}\" status=Running"));
+            self.crio("Checking image status: registry.example.net/shop/web:1", &call("ImageStatus"));
+        }
+        self.sync("DELETE", pod);
+        self.crio(&format!("Stopping container: {container} (timeout: 30s)"), &call("StopContainer"));
+        self.pleg(pod, &pod_uid, "Died", &container);
+        self.crio(&format!("Stopped pod sandbox: {sandbox}"), &call("StopPodSandbox"));
+        self.pleg(pod, &pod_uid, "Died", &sandbox);
+        self.sync("REMOVE", pod);
+    }
+
+    fn event(&mut self, step: u64) {
+        self.now += TimeDelta::milliseconds(100);
+        let (time, pod) = (self.now.format("%Y-%m-%dT%H:%M:%SZ"), step / 8);
+        self.text += &format!(
+            "- apiVersion: v1\n  count: 1\n  firstTimestamp: \"{time}\"\n  involvedObject:\n    fieldPath: \
+             spec.containers{{c{step}}}\n    kind: Pod\n    name: web-{pod}\n    namespace: shop\n    uid: {}\n  \
+             kind: Event\n  lastTimestamp: \"{time}\"\n  message: Started container c{step}\n  metadata:\n    \
+             name: web-{pod}.{}\n    namespace: shop\n  reason: Started\n  source:\n    component: kubelet\n    \
+             host: master-0\n  type: Normal\n",
+            uid(pod),
+            hex(step, 16),
+        );
+    }
+
+    fn step(&mut self, shape: Shape, step: u64) {
+        match shape {
+            Shape::Cluster => {
+                self.node = step % 3;
+                self.life(&format!("team-{}/web-{step}", step % 40), step, 40);
+            }
+            Shape::OnePod => {
+                let change = if step.is_multiple_of(2) { "Started" } else { "Died" };
+                self.pleg("shop/web", &uid(0), change, &hex(step / 2 + 1, 64));
+            }
+            Shape::ManyPods => self.sync("ADD", &format!("shop/web-{step}")),
+            Shape::OneName => self.life("shop/web-0", step, 0),
+            Shape::Events => self.event(step),
+            Shape::RepeatedError => self.kubelet(
+                'E',
+                &format!(
+                    "\"Error syncing pod, skipping\" err=\"failed to \\\"StartContainer\\\" for \\\"main\\\" with \
+                     ImagePullBackOff: \\\"Back-off pulling image\\\"\" pod=\"shop/web\" podUID={}",
+                    uid(0)
+                ),
+            ),
+            Shape::Irrelevant => self.text += &format!("{{\"auditID\":\"{}\",\"verb\":\"get\"}}\n", uid(step)),
+        }
+    }
+}
+
+/// Writes at least `bytes` of the shape's one large file.
+pub fn content(shape: Shape, bytes: usize, out: &mut impl Write) -> io::Result<()> {
+    let mut journal = Journal { text: String::new(), now: START, node: 0 };
+    if matches!(shape, Shape::Events) {
+        journal.text += "apiVersion: v1\nkind: EventList\nitems:\n";
+    }
+    let (mut written, mut step) = (0, 0);
+    while written < bytes {
+        journal.step(shape, step);
+        out.write_all(journal.text.as_bytes())?;
+        (written, step) = (written + journal.text.len(), step + 1);
+        journal.text.clear();
+    }
+    out.flush()
+}
+
+pub fn archive(shape: Shape, bytes: usize, path: &Path) -> io::Result<()> {
+    let mut tar = tar::Builder::new(GzEncoder::new(File::create(path)?, Compression::default()));
+    let mut add = |name: &str, shape: Shape, bytes: usize| {
+        let mut file = tempfile::tempfile()?;
+        content(shape, bytes, &mut BufWriter::new(&file))?;
+        file.rewind()?;
+        tar.append_file(name, &mut file)
+    };
+    let name = match shape {
+        Shape::Events => "namespaces/shop/core/events.yaml",
+        Shape::Irrelevant => "audit_logs/kube-apiserver/master-0-audit.log",
+        _ => KUBELET_LOG,
+    };
+    add(name, shape, bytes)?;
+    if name != KUBELET_LOG {
+        add(KUBELET_LOG, Shape::Cluster, 1)?;
+    }
+    tar.into_inner()?.finish().map(drop)
+}

@@ -1,0 +1,100 @@
+//! Times `mustread` against what people run today. `docs/performance.md` has the method.
+
+mod generate;
+
+use std::error::Error;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use clap::Parser;
+use wait4::Wait4;
+
+/// Compares mustread with `gzip -dc`, and with unpacking and searching.
+#[derive(Parser)]
+struct Arguments {
+    /// Archives, as .tar.gz; with none, one is generated
+    archives: Vec<PathBuf>,
+    /// What to generate
+    #[arg(long, value_enum, default_value = "cluster")]
+    shape: generate::Shape,
+    /// How much to generate
+    #[arg(long, default_value_t = 100)]
+    megabytes: usize,
+    /// How many times to run each command
+    #[arg(long, default_value = "5")]
+    rounds: std::num::NonZeroUsize,
+    /// Leave out unpacking and searching, which needs room on disk
+    #[arg(long)]
+    no_search: bool,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+struct Cost {
+    seconds: f64,
+    peak_bytes: u64,
+}
+
+fn measure(command: &mut Command) -> Outcome<Cost> {
+    let start = Instant::now();
+    let used = command.spawn()?.wait4()?;
+    if !used.status.success() {
+        return Err(format!("{command:?} failed: {}", used.status).into());
+    }
+    Ok(Cost { seconds: start.elapsed().as_secs_f64(), peak_bytes: used.rusage.maxrss })
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn unpack_and_search(archive: &Path, searcher: &str) -> Outcome<Cost> {
+    let folder = tempfile::tempdir()?;
+    // A search that finds nothing exits with 1.
+    let script = format!("tar xzf \"$0\" -C \"$1\" && {{ {searcher} SyncLoop \"$1\"; test $? -le 1; }}");
+    measure(Command::new("sh").args(["-c", &script]).arg(archive).arg(folder.path()).stdout(Stdio::null()))
+}
+
+fn compare(archive: &Path, arguments: &Arguments) -> Outcome<()> {
+    let has_rg = Command::new("rg").arg("--version").output().is_ok();
+    let searcher = if has_rg { "rg -c" } else { "grep -rc" };
+    let report = tempfile::NamedTempFile::new()?;
+    let (mut seconds, mut to_gzip, mut to_search, mut peak_bytes) = (Vec::new(), Vec::new(), Vec::new(), 0);
+    for _ in 0..arguments.rounds.get() {
+        let gzip = measure(Command::new("gzip").arg("-dc").arg(archive).stdout(Stdio::null()))?;
+        let mut mustread = Command::new(env!("CARGO_BIN_EXE_mustread"));
+        let own = measure(mustread.arg(archive).args(["--format", "json"]).stdout(File::create(&report)?))?;
+        if !arguments.no_search {
+            to_search.push(own.seconds / unpack_and_search(archive, searcher)?.seconds);
+        }
+        seconds.push(own.seconds);
+        to_gzip.push(own.seconds / gzip.seconds);
+        peak_bytes = peak_bytes.max(own.peak_bytes);
+    }
+    let report: mustread::Report = serde_json::from_slice(&std::fs::read(report)?)?;
+    println!("{}", archive.display());
+    println!("  {:.2} s, {:.2} of the time of gzip -dc", median(seconds), median(to_gzip));
+    if !to_search.is_empty() {
+        println!("  {:.2} of the time of tar xzf and {searcher}", median(to_search));
+    }
+    let (pods, findings) = (report.cluster.pods, report.findings.len());
+    println!("  {} MB at peak, {pods} pods, {findings} findings", peak_bytes / 1_000_000);
+    Ok(())
+}
+
+fn main() -> Outcome<()> {
+    let arguments = Arguments::parse();
+    if arguments.archives.is_empty() {
+        let folder = tempfile::tempdir()?;
+        let archive = folder.path().join("generated.tar.gz");
+        generate::archive(arguments.shape, arguments.megabytes * 1_000_000, &archive)?;
+        return compare(&archive, &arguments);
+    }
+    arguments.archives.iter().try_for_each(|archive| compare(archive, &arguments))
+}

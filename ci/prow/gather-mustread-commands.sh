@@ -1,0 +1,23 @@
+#!/bin/bash
+# Gathers from the job's cluster, and publishes what mustread makes of it. It never fails the job.
+#
+# MUSTREAD_INPUT names a gather that is already at hand. MUSTREAD_JUNIT_SUITE names the JUnit suite.
+
+set -o nounset -o pipefail
+
+input="${MUSTREAD_INPUT:-}"
+if [[ -z "${input}" ]]; then
+    if [[ ! -f "${KUBECONFIG:-}" ]]; then
+        echo "No kubeconfig, so there is no cluster to gather from."
+        exit 0
+    fi
+    # Steps do not share their artifacts, so an earlier step's gather is out of reach.
+    input="$(mktemp -d)" || exit 0
+    trap 'rm -rf "${input}"' EXIT
+    oc adm must-gather --timeout=15m --dest-dir "${input}" >/dev/null ||
+        echo "must-gather failed; reading what it left."
+fi
+
+mustread "${input}" --artifact-dir "${ARTIFACT_DIR}" \
+    --junit-suite "${MUSTREAD_JUNIT_SUITE:-mustread}" --junit-flakes ||
+    echo "mustread exited with $?, so its report is missing or incomplete."

@@ -1,0 +1,144 @@
+//! `analyze`: its verdict, filters and exit codes.
+
+use std::fs::File;
+use std::process::Stdio;
+
+use super::*;
+
+#[test]
+fn the_race_leads_one_story_with_its_figures() {
+    let report = json(&[GATHER]);
+    assert_eq!(
+        rules_of(&report),
+        ["installer-out-of-order", "revision-stalled", "started-after-delete", "sandbox-slow"]
+    );
+    let (lead, parts) = report["findings"].as_array().unwrap().split_first().unwrap();
+    assert_eq!(lead["severity"], "critical");
+    assert_eq!(lead["node"], "master-1.lab.example.net");
+    assert_eq!(
+        (&lead["facts"]["older_revision"], &lead["facts"]["newer_revision"]),
+        (&11.into(), &12.into())
+    );
+    assert!((lead["facts"]["late_by_seconds"].as_f64().unwrap() - 26.6).abs() < 0.01);
+    assert!(parts.iter().all(|part| part["part_of"] == lead["id"]));
+}
+
+#[test]
+fn every_citation_is_the_line_that_it_names() {
+    let report = json(&[GATHER]);
+    let findings = report["findings"].as_array().unwrap();
+    let cited: Vec<_> = findings.iter().flat_map(|finding| finding["evidence"].as_array().unwrap()).collect();
+    assert!(cited.len() > findings.len());
+    for citation in cited {
+        let file = project_file(&format!("{GATHER}/{}", citation["path"].as_str().unwrap()));
+        assert_eq!(
+            file.lines().nth(citation["line"].as_u64().unwrap() as usize - 1).unwrap(),
+            citation["text"]
+        );
+    }
+}
+
+#[test]
+fn findings_fail_the_run_only_on_request() {
+    let healthy = format!("{GATHER}/host_service_logs/workers");
+    assert_eq!(run(&[GATHER]).code, 0);
+    assert_eq!(run(&[GATHER, "--fail-on", "critical"]).code, 1);
+    assert_eq!(run(&[&healthy, "--fail-on", "warning"]).code, 0);
+}
+
+#[test]
+fn a_clean_result_says_what_was_not_examined() {
+    let text = out(&[&format!("{GATHER}/host_service_logs/workers")]);
+    assert!(text.contains("No problems") && text.contains("Not examined"), "{text}");
+}
+
+#[test]
+fn an_input_with_nothing_to_read_is_one_line_and_no_all_clear() {
+    let folder = TempDir::new().unwrap();
+    let (empty, prose) = (write(&folder, "empty.log", ""), write(&folder, "note.txt", "Pods are stuck.\n"));
+    for input in ["no-such-file.tar", &empty, &prose] {
+        let ran = run(&[input]);
+        assert_eq!((ran.code, ran.out.as_str(), ran.err.lines().count()), (2, "", 1), "{}", ran.err);
+        assert!(ran.err.contains(input), "{}", ran.err);
+    }
+}
+
+#[test]
+fn a_failed_run_leaves_the_old_output_file() {
+    let folder = TempDir::new().unwrap();
+    let target = write(&folder, "report.json", "earlier");
+    assert_eq!(run(&["no-such-file.tar", "-o", &target]).code, 2);
+    assert_eq!(fs::read_to_string(&target).unwrap(), "earlier");
+    out(&[GATHER, "-o", &target]);
+    assert_eq!(fs::read_to_string(&target).unwrap(), out(&[GATHER]));
+}
+
+#[test]
+fn filters_narrow_the_findings() {
+    assert_eq!(rules_of(&json(&[GATHER, "--rule", "sandbox-slow"])), ["sandbox-slow"]);
+    for filter in [["--node", "worker-0"], ["--namespace", "shop"], ["--until", "10:12:01"]] {
+        assert_eq!(rules_of(&json(&[&[GATHER], filter.as_slice()].concat())), [""; 0], "{filter:?}");
+    }
+}
+
+#[test]
+fn a_misspelt_pod_gets_a_suggestion() {
+    let ran = run(&["timeline", GATHER, "--pod", "cart-5c7d9f6b84-t2kqx"]);
+    assert_eq!(ran.code, 2);
+    assert!(ran.err.contains("cart-5c7d9f6b84-t2kqw"), "{}", ran.err);
+}
+
+#[test]
+fn text_fits_100_columns_and_has_colour_only_on_request() {
+    for command in [&["analyze", "--all"][..], &["pods"], &["revisions"], &["timeline", "-p", "installer-*"]]
+    {
+        let text = out(&[command, &[GATHER]].concat());
+        assert!(text.lines().all(|line| line.chars().count() <= 100) && !text.contains('\x1b'), "{text}");
+    }
+    assert!(out(&[GATHER, "--color", "always"]).contains('\x1b'));
+}
+
+#[test]
+fn standard_input_is_read_like_a_file() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(GATHER).join(KUBELET_LOG);
+    let piped = finish(mustread().arg("-").stdin(File::open(&path).unwrap()));
+    let headline = |text: &str| text.lines().find(|line| line.contains("[installer-out")).unwrap().to_owned();
+    assert_eq!(headline(&piped.out), headline(&out(&[path.to_str().unwrap()])));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let ran = finish(mustread().arg(GATHER).stdout(Stdio::from(writer)));
+    assert_eq!((ran.code, ran.err.as_str()), (0, ""));
+}
+
+#[test]
+fn a_secret_is_never_printed() {
+    let folder = TempDir::new().unwrap();
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\ndata:\n  password: aHVudGVyMg==\n";
+    let secret = write(&folder, "pods.yaml", secret);
+    write(&folder, "kubelet.log", failing_pull("shop/web", "manifest unknown"));
+    let folder = Path::new(&secret).parent().unwrap().to_str().unwrap();
+    for command in [&["analyze", "--all", "--lines"][..], &["logs", "--node", "*"]] {
+        let text = out(&[command, &[folder]].concat());
+        assert!(text.contains("manifest unknown") && !text.contains("aHVudGVyMg"), "{text}");
+    }
+}
+
+#[test]
+fn unknown_errors_are_grouped_by_wording() {
+    let line = |n: u32| {
+        format!(
+            "Apr 05 09:20:0{n}.000000 worker-7 kubenswrapper[9]: E0405 09:20:0{n}.000000       9 new.go:1] \
+             \"Flux drifted\" err=\"by {n}00 units\"\n"
+        )
+    };
+    let folder = TempDir::new().unwrap();
+    let log = failing_pull("shop/web", "manifest unknown") + &[1, 2, 3].map(line).concat();
+    let log = write(&folder, "kubelet.log", log);
+    let groups = json(&[&log])["unrecognised"].clone();
+    assert_eq!((groups.as_array().unwrap().len(), &groups[0]["count"]), (1, &3.into()));
+    assert!(out(&[&log, "--all"]).contains("Flux drifted") && !out(&[&log]).contains("Flux drifted"));
+}

@@ -1,0 +1,88 @@
+//! Log text stays text, and `--redact` reaches every format.
+
+use super::*;
+
+const FORMATS: [&str; 8] = ["text", "json", "jsonl", "markdown", "jira", "html", "junit", "intervals"];
+const HOSTILE: &str =
+    "MARK </script><img src=x> &lt;b&gt; ]]> ``` {noformat} [a|b] \x07\u{9b}2J \u{202e} end";
+
+fn render(error: &str, arguments: &[&str]) -> String {
+    let folder = TempDir::new().unwrap();
+    out(&[&[write(&folder, "kubelet.log", failing_pull("shop/web", error)).as_str()], arguments].concat())
+}
+
+#[test]
+fn no_control_character_reaches_a_terminal() {
+    for command in [&["--lines"][..], &["-f", "markdown"], &["-f", "jira"], &["-f", "junit"]] {
+        let text = render(HOSTILE, command);
+        assert!(text.contains("MARK"));
+        assert!(!text.chars().any(|c| (c.is_control() && c != '\n') || c == '\u{202e}'), "{text:?}");
+    }
+}
+
+#[test]
+fn junit_holds_markup_as_text() {
+    let xml = render(HOSTILE, &["--format", "junit"]);
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    let lines = document.descendants().find(|node| node.has_tag_name("system-out")).unwrap();
+    assert!(lines.text().unwrap().contains("</script><img src=x>"));
+}
+
+#[test]
+fn a_jira_block_cannot_be_closed_by_a_log() {
+    let comment = render(HOSTILE, &["--format", "jira"]);
+    assert!(comment.lines().filter(|line| line.contains("{noformat}")).all(|line| line == "{noformat}"));
+}
+
+#[test]
+fn markdown_has_markup_from_a_log_only_inside_a_fence() {
+    let (comment, mut fence) = (render(HOSTILE, &["--format", "markdown"]), None);
+    for line in comment.lines() {
+        let ticks = line.len() - line.trim_start_matches('`').len();
+        match fence {
+            None if ticks >= 3 => fence = Some(ticks),
+            None => assert!(!line.replace("\\<", "").contains("<img"), "{line}"),
+            Some(opened) if ticks >= opened => fence = None,
+            Some(_) => {}
+        }
+    }
+    assert!(fence.is_none() && comment.contains("<img"));
+}
+
+#[test]
+fn the_page_survives_one_more_decoding_of_entities() {
+    let page = render(HOSTILE, &["--format", "html"]);
+    let entity = regex::Regex::new("&[#A-Za-z]").unwrap();
+    assert_eq!(entity.find(&page).map(|found| &page[found.start()..found.start() + 10]), None);
+    assert!(page.contains("MARK") && !page.contains("<img"));
+}
+
+#[test]
+fn redaction_reaches_every_format() {
+    let private =
+        ["10.91.4.17", "mirror.acme-bank.com", "ops@acme-bank.com", "0a:58:0a:80:02:1f", "s3cr3tValue"];
+    let error = format!(
+        "dial {} for {} as {} via {} token={}",
+        private[0], private[1], private[2], private[3], private[4]
+    );
+    for format in FORMATS {
+        assert!(render(&error, &["--format", format]).contains("worker-7"), "{format}");
+        let redacted = render(&error, &["--format", format, "--redact"]);
+        for word in private.iter().chain(&["worker-7", "acme"]) {
+            assert!(!redacted.contains(word), "{format} has {word}");
+        }
+    }
+}
+
+#[test]
+fn the_packed_lines_of_the_page_are_redacted_too() {
+    use base64::Engine;
+    let lines = |arguments: &[&str]| {
+        let page = render("dial 10.91.4.17", &[&["--format", "html"], arguments].concat());
+        let packed = page.split("id=\"mr-lines\"").nth(1).unwrap().split(['>', '<']).nth(1).unwrap();
+        let packed = base64::engine::general_purpose::STANDARD.decode(packed.trim()).unwrap();
+        std::io::read_to_string(flate2::read::GzDecoder::new(packed.as_slice())).unwrap()
+    };
+    assert!(lines(&[]).contains("10.91.4.17"));
+    assert!(!lines(&["--redact"]).contains("10.91.4.17"));
+}

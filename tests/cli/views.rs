@@ -1,0 +1,62 @@
+//! The commands that dig.
+
+use super::*;
+
+#[test]
+fn one_name_with_two_uids_is_two_pods() {
+    let list = json(&["pods", GATHER, "--pod", "kube-controller-manager-*"]);
+    let pods = list["pods"].as_array().unwrap();
+    assert_eq!(pods.len(), 2);
+    assert_ne!(pods[0]["uid"], pods[1]["uid"]);
+}
+
+#[test]
+fn pods_sort_by_how_long_they_took_to_start() {
+    let list = json(&["pods", GATHER, "--sort", "start"]);
+    assert_eq!(list["pods"][0]["name"], "installer-11-master-1.lab.example.net");
+}
+
+#[test]
+fn a_timeline_shows_where_the_time_went() {
+    let timeline = json(&["timeline", GATHER, "--pod", "installer-11-*"]);
+    let spans = timeline["pods"][0]["spans"].as_array().unwrap();
+    let sandbox = spans.iter().find(|span| span["kind"] == "sandbox").unwrap();
+    let time = |end: &str| &sandbox[end].as_str().unwrap()[11..21];
+    assert_eq!((time("from"), time("to")), ("10:12:03.5", "10:12:41.5"));
+}
+
+#[test]
+fn logs_include_lines_that_carry_only_an_id() {
+    let text = out(&["logs", GATHER, "--pod", "installer-11-*"]);
+    let stopped: Vec<_> = text.lines().filter(|line| line.contains("Stopped pod sandbox")).collect();
+    assert!(stopped.len() == 1 && !stopped[0].contains("installer"), "{text}");
+    assert!(!text.contains("installer-12"));
+    assert_eq!(
+        out(&["logs", GATHER, "--pod", "installer-11-*", "--grep", "SyncLoop DELETE"]).lines().count(),
+        1
+    );
+}
+
+#[test]
+fn revisions_mark_the_inversion_and_agree_with_the_finding() {
+    let node = json(&["revisions", GATHER])["operands"][0]["nodes"][0].clone();
+    assert_eq!(node["installers"][1]["revision"], 11);
+    assert_eq!(node["installers"][1]["out_of_order_after"], 12);
+    assert_eq!(node["in_force"], 11);
+}
+
+#[test]
+fn no_revision_is_called_in_force_when_a_later_installer_may_have_replaced_it() {
+    let inputs = ["host_service_logs", "namespaces/openshift-kube-controller-manager"];
+    let [journals, installers] = inputs.map(|input| format!("{GATHER}/{input}"));
+    let node = json(&["revisions", &journals, &installers])["operands"][0]["nodes"][0].clone();
+    assert_eq!(node["installers"].as_array().unwrap().len(), 2);
+    assert_eq!(node["in_force"], Value::Null);
+}
+
+#[test]
+fn explain_knows_each_rule_and_suggests_a_near_one() {
+    assert!(out(&["explain", "crash-loop"]).contains("Look-alikes"));
+    let ran = run(&["explain", "crashloop"]);
+    assert!(ran.code == 2 && ran.err.contains("crash-loop"), "{}", ran.err);
+}
