@@ -156,6 +156,16 @@ pub fn api_call(error: &str, out: &mut Recorder<'_>) {
     let url = after(error, "://").unwrap_or_default();
     let (start, reason) =
         (&url[..boundary(url, 100)], &error[boundary(error, error.len().saturating_sub(110))..]);
+    let host = span(url, |byte| !matches!(byte, b'/' | b'"')).0;
+    let failure = |cause: Cause| Seen::new(Kind::ApiUnreachable(cause)).part(host);
+    // What follows the complaint holds the current time, and so differs on each line.
+    if let Some(at) = find(error, "x509: ").filter(|_| !host.is_empty()) {
+        let complaint = span(&error[at + "x509: ".len()..], |byte| !matches!(byte, b':' | b'"')).0;
+        return out.see(failure(Cause::Certificate).detail(complaint));
+    }
+    if reason.trim_end_matches(['"', '\'']).ends_with("Unauthorized") {
+        return out.see(failure(Cause::Unauthorized).detail("Unauthorized"));
+    }
     let Some(cause) = (Signs::of(start) | Signs::of(reason)).api() else { return };
     let etcd = || find(reason, "etcdserver: ").map(|at| span(&reason[at..], |byte| byte != b'"').0);
     let network = || {
@@ -165,10 +175,9 @@ pub fn api_call(error: &str, out: &mut Recorder<'_>) {
             .map(|phrase| phrase.trim_start_matches(": "))
     };
     let detail = if cause == Cause::EtcdUnready { etcd() } else { network() };
-    let host = span(url, |byte| !matches!(byte, b'/' | b'"')).0;
-    out.see(
-        Seen::new(Kind::ApiUnreachable(cause)).part(host).detail(detail.unwrap_or("the request timed out")),
-    );
+    // Go puts its own words after the quoted address.
+    let own_words = || reason.rsplit_once("\": ").map(|(_, words)| words.trim_end_matches('"'));
+    out.see(failure(cause).detail(detail.or_else(own_words).unwrap_or("the request timed out")));
 }
 
 /// A failed call to the runtime, where the failure says something about the runtime itself.

@@ -5,7 +5,7 @@ use crate::operand::Operand;
 use crate::parse::{Cause, Kind};
 use crate::rules::{Check, Draft, Leads, Needs, Rule};
 use crate::time::{Duration, Time, Window};
-use crate::timeline::{Event, NodeId};
+use crate::timeline::{Event, Mark, NodeId};
 use crate::words::{count, list, times};
 
 pub static RULE: Rule = Rule {
@@ -99,11 +99,16 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
         .collect()
 }
 
+/// A server that turns a kubelet's credentials down is up.
+fn is_unanswered(kind: Kind) -> bool {
+    matches!(kind, Kind::ApiUnreachable(cause) if cause != Cause::Unauthorized)
+}
+
 /// The times at which enough nodes were failing together.
 fn shared_failures(check: &Check<'_>) -> Vec<Window> {
     let mut edges: Vec<(Time, i32)> = Vec::new();
     for node in &check.cluster.nodes {
-        let failures = node.all(|kind| matches!(kind, Kind::ApiUnreachable(_))).map(Event::window);
+        let failures = node.all(is_unanswered).map(Event::window);
         edges.extend(
             Window::merged(failures, QUIET)
                 .into_iter()
@@ -132,11 +137,7 @@ fn shared_failures(check: &Check<'_>) -> Vec<Window> {
 fn witnesses<'c>(check: &Check<'c>, window: Window) -> Vec<(NodeId, &'c Event<'c>)> {
     let first_failure = |(id, node): (NodeId, &'c crate::timeline::Node<'c>)| {
         let near = node.during(Window::new(window.from - Duration::MINUTE, window.to));
-        Some((
-            id,
-            near.iter()
-                .find(|event| matches!(event.kind, Kind::ApiUnreachable(_)) && event.last >= window.from)?,
-        ))
+        Some((id, near.iter().find(|event| is_unanswered(event.kind) && event.last >= window.from)?))
     };
     let mut witnesses: Vec<_> = check.cluster.each_node().filter_map(first_failure).collect();
     witnesses.sort_by_key(|(id, event)| (event.time, *id));
@@ -217,6 +218,17 @@ fn etcd_complaint<'c>(check: &Check<'c>, window: Window) -> Option<(&'c str, &'c
         .min_by_key(|(_, event)| event.time.distance(window.from))
 }
 
+/// An etcd member that was told to stop as the outage began, which costs a small cluster its quorum.
+fn stopped_member(check: &Check<'_>, began: Time) -> Option<(NodeId, Mark)> {
+    let onset = Window::new(began - Duration::MINUTE, began);
+    let members = check.cluster.rollouts.iter().filter(|rollout| rollout.operand == Operand::Etcd);
+    let stops = members.flat_map(|rollout| {
+        let runs = rollout.static_pods.iter().flat_map(|pod| &check.cluster.pod(*pod).runs);
+        runs.filter(|run| run.name == "etcd").filter_map(|run| Some((rollout.node, run.signal?)))
+    });
+    stops.filter(|(_, stop)| onset.contains(stop.time)).max_by_key(|(_, stop)| stop.time)
+}
+
 fn report(
     check: &Check<'_>,
     cause: &'static str,
@@ -270,7 +282,13 @@ fn report(
             if outages.len() > 1 { " in all" } else { "" }
         ))
         .say(why)
-        .say_if(!nodes.is_empty(), format!("The kubelets of {} were cut off.", count(nodes.len(), "node")))
+        .say_if(
+            !nodes.is_empty(),
+            match nodes.len() {
+                1 => "The kubelet of 1 node was cut off.".to_owned(),
+                several => format!("The kubelets of {several} nodes were cut off."),
+            },
+        )
         .fact("outages", outages.len())
         .fact("seconds", total.seconds())
         .fact("nodes", nodes.len())
@@ -283,6 +301,14 @@ fn report(
     draft = draft.beside("API server", gaps.last().and_then(|gap| gap.ready).map(Event::mark), "ready again");
     if let Some((who, complaint)) = first.etcd.filter(|_| gaps.is_empty()) {
         draft = draft.beside(who, complaint.mark(), "etcd fails").quote("The error", complaint.detail);
+        if let Some((node, stop)) = stopped_member(check, first.window.from) {
+            let (host, lead) = (check.host(Some(node)), first.window.from - stop.time);
+            draft = draft.say(format!("The etcd member on {host} had been stopped {lead} before.")).beside(
+                host,
+                stop,
+                "its etcd member is stopped",
+            );
+        }
     }
     for (node, failure) in first.witnesses.iter().take(if gaps.is_empty() { 3 } else { 1 }) {
         draft = draft.beside(check.host(Some(*node)), failure.mark(), failure.detail);

@@ -1,17 +1,18 @@
-use super::trouble::each_episode;
+use super::trouble::{Episode, SILENCE, episodes};
 use crate::parse::{Cause, Kind};
 use crate::rules::{Check, Draft, Leads, Needs, Rule};
 use crate::time::Duration;
+use crate::timeline::NodeId;
 
 pub static RULE: Rule = Rule {
     id: "api-unreachable",
     title: "A kubelet cannot reach the API server",
     meaning: "The kubelet's calls to the API server fail. Meanwhile it hears of no new pod, no status reaches the API, and no deletion can finish.",
-    usual_causes: "The node's network, DNS or load balancer; a connection that the kubelet keeps using after it died; an outage of the API servers.",
+    usual_causes: "The node's network, DNS or load balancer; a connection that the kubelet keeps using after it died; an expired certificate on either side; an outage of the API servers.",
     look_alikes: "A few failed calls as an API server restarts are not reported. When several nodes are cut off at once, api-outage leads this finding.",
     next: "See whether other nodes failed at the same time. If not, check this node's route to the internal API load balancer.",
     facts: &["seconds", "error"],
-    causes: &["api-unreachable", "etcd-unready"],
+    causes: &["api-unreachable", "etcd-unready", "certificate", "unauthorized"],
     resembles: None,
     needs: Needs::Journals,
     check,
@@ -20,6 +21,8 @@ pub static RULE: Rule = Rule {
 
 /// One failed call, or one burst of them, is a dropped connection.
 const BLIP: Duration = Duration::secs(20);
+/// A kubelet renews its lease every ten seconds, so in a whole journal this long a silence is success.
+const QUIET: Duration = Duration::MINUTE;
 
 fn explains(lead: &Draft, part: &Draft) -> bool {
     let is_symptom = part.mechanism.is_api()
@@ -29,23 +32,35 @@ fn explains(lead: &Draft, part: &Draft) -> bool {
 }
 
 fn check(check: &Check<'_>) -> Vec<Draft> {
-    each_episode(
-        check,
-        |kind| matches!(kind, Kind::ApiUnreachable(_)),
-        |id, _, episode| {
-            let first = episode.first();
-            let is_etcd =
-                episode.events.iter().all(|event| event.kind == Kind::ApiUnreachable(Cause::EtcdUnready));
-            let cause = if is_etcd { Cause::EtcdUnready } else { Cause::ApiUnreachable };
-            let (draft, state) = episode.draft(check, &RULE, id, "a call to the API server failed");
-            let draft = Draft { mechanism: cause, ..draft.cause(cause.name()) }
-                .summary(format!(
-                    "calls from the kubelet on {} to the API server failed{}",
-                    check.host(Some(id)),
-                    episode.length()
-                ))
-                .quote("The first error", first.detail);
-            (episode.window.length() >= BLIP).then(|| check.grade_by_length(draft, state))
-        },
-    )
+    let mut drafts = Vec::new();
+    for (id, node) in check.cluster.each_node() {
+        let failures = node.all(|kind| matches!(kind, Kind::ApiUnreachable(_)));
+        let episodes = episodes(failures, if node.is_excerpt { SILENCE } else { QUIET });
+        let lasting = episodes.iter().filter(|episode| episode.window.length() >= BLIP);
+        drafts.extend(lasting.map(|episode| report(check, id, episode)));
+    }
+    drafts
+}
+
+fn report(check: &Check<'_>, id: NodeId, episode: &Episode<'_>) -> Draft {
+    let first = episode.first();
+    let cause = match first.kind {
+        Kind::ApiUnreachable(cause) if episode.events.iter().all(|event| event.kind == first.kind) => cause,
+        _ => Cause::ApiUnreachable,
+    };
+    let mechanism = if cause.is_api() { cause } else { Cause::ApiUnreachable };
+    let (draft, state) = episode.draft(check, &RULE, id, "a call to the API server failed");
+    let draft = Draft { mechanism, ..draft.cause(cause.name()) }
+        .summary(format!(
+            "calls from the kubelet on {} to the API server failed{}",
+            check.host(Some(id)),
+            episode.length()
+        ))
+        .say_if(cause == Cause::Certificate, "The kubelet did not accept the server's certificate.")
+        .say_if(
+            cause == Cause::Unauthorized,
+            "The server answered, but did not accept the kubelet's credentials.",
+        )
+        .quote("The first error", first.detail);
+    check.grade_by_length(draft, state)
 }

@@ -59,7 +59,10 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, window: Window, starts
         ))
         .say(exit.map(|exit| format!("It last exited with {}.", exit.detail)).unwrap_or_default())
         .quote("Its last error", error)
-        .say_if(fatal.is_none(), "It logged no reason.")
+        .say_if(
+            fatal.is_none(),
+            if node.watched.is_empty() { "No line of its own says why." } else { "It logged no reason." },
+        )
         .fact("starts", starts)
         .repeats(starts)
         .cite(of_kind(Kind::KubeletStarted).next(), "the kubelet started")
@@ -78,6 +81,11 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, window: Window, starts
         exit.map_or(window.to, |exit| exit.time.max(window.to)),
         Duration::mins(5),
     );
+    // With systemd's lines alone, the loop lasts if they end with an exit.
+    let ends_dead = check.cluster.state.snapshot.is_none()
+        && node.watched.is_empty()
+        && exit.zip(node.events.last()).is_some_and(|(exit, last)| exit.time == last.time);
+    let state = if ends_dead { State::Ongoing } else { state };
     let draft = Draft { cause: None, ..check.blame(draft, Cause::Unknown, error) };
     // The first of these starts would count as a boot, and excuse the rest.
     let graded = check.grade_harm(Draft { node: None, ..draft }, state);

@@ -22,12 +22,28 @@ pub static RULE: Rule = Rule {
 /// The kubelet complains only once PLEG has been stuck this long.
 const PATIENCE: Duration = Duration::mins(3);
 
+/// The time in `pleg was last seen active 1h3m0.5s ago`.
+fn stuck_for(complaint: &str) -> Option<Duration> {
+    let written = complaint.split_once("active ")?.1.split_once(" ago")?.0;
+    let seconds = written.split_inclusive(['h', 'm', 's']).map(|part| {
+        let in_unit =
+            |(unit, seconds): (char, f64)| Some(part.strip_suffix(unit)?.parse::<f64>().ok()? * seconds);
+        [('h', 3600.0), ('m', 60.0), ('s', 1.0)].into_iter().find_map(in_unit)
+    });
+    // Old kubelets count from the year 1 until the first pass.
+    seconds
+        .sum::<Option<f64>>()
+        .map(Duration::from_seconds)
+        .filter(|stuck| (PATIENCE..Duration::mins(365 * 24 * 60)).contains(stuck))
+}
+
 fn check(check: &Check<'_>) -> Vec<Draft> {
     each_episode(
         check,
         |kind| kind == Kind::PlegUnhealthy,
         |id, node, episode| {
-            let window = Window::new(episode.window.from - PATIENCE, episode.window.to);
+            let stuck = stuck_for(episode.first().detail).unwrap_or(PATIENCE);
+            let window = Window::new(episode.window.from - stuck, episode.window.to);
             let timeouts: Vec<_> =
                 node.during(window).iter().filter(|event| event.kind == Kind::RuntimeTimeout).collect();
             let calls: std::collections::BTreeSet<&str> = timeouts.iter().map(|event| event.part).collect();

@@ -54,7 +54,10 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
                 },
                 None => draft.quote("The kubelet says", refusal.map_or("", |refusal| refusal.detail)),
             };
-            let state = if restart.is_some() { State::Recovered } else { state };
+            // A runtime that keeps exiting is not mended by one more start.
+            let exits = episode.events.iter().filter(|event| event.kind == Kind::RuntimeExited);
+            let keeps_exiting = exits.map(|exit| u64::from(exit.count)).sum::<u64>() > 1;
+            let state = if restart.is_some() && !keeps_exiting { State::Recovered } else { state };
             let graded = check.grade_by_length(draft, state);
             // A crash is never routine, however soon systemd mends it.
             Some(Draft {

@@ -104,6 +104,12 @@ fn exited(check: &Check<'_>, rollout: &Rollout<'_>, installer: &InstallerRun) ->
         .find_map(|run| run.error)
         .map(|error| (error.text, error.cause, error.time, error.line))
         .or(told);
+    // From 4.10 an installer that finds a newer one exits with an error, and only its own log says why.
+    if error.is_none()
+        && rollout.installers.iter().any(|next| next.revision > installer.revision && next.requested < when)
+    {
+        return None;
+    }
     let mut draft = check
         .about_pod(&RULE, installer.pod, Window::at(when))
         .summary(format!(
@@ -169,6 +175,10 @@ fn conclude(
         })
     };
     let success = later().find(|next| next.wrote.is_some() || next.code == Some(0));
+    let is_overtaken = rollout
+        .installers
+        .iter()
+        .any(|other| other.revision > revision && (other.wrote.is_some() || other.code == Some(0)));
     let reached = rollout.reached(revision);
     let is_retrying = later().any(|next| {
         next.requested > when
@@ -188,6 +198,7 @@ fn conclude(
             (State::Recovered, format!("Revision {} was installed there later.", next.revision))
         }
         (Some(_), _) | (_, true) => (State::Recovered, "The node got there later.".to_owned()),
+        _ if is_overtaken => (State::Recovered, "A newer revision was installed there already.".to_owned()),
         _ if has_lasted && !is_retrying && !check.is_excerpt(Some(rollout.node)) => {
             (State::Ongoing, format!("The node has not reached revision {revision}."))
         }

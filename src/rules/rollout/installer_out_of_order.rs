@@ -1,5 +1,5 @@
 use crate::grade::{Severity, State};
-use crate::parse::{Kind, PodObject, Stated, Wait};
+use crate::parse::{Kind, PodObject, PodSource, Stated, Wait};
 use crate::rules::{Check, Draft, Leads, Needs, Rule, Subject};
 use crate::time::{Duration, Time, Window};
 use crate::timeline::{Event, InstallerRun, Rollout};
@@ -67,6 +67,39 @@ fn mirror<'c>(check: &Check<'c>, rollout: &Rollout<'_>) -> Option<(&'c PodObject
     Some((object, object.revision.as_ref()?, object.manifest_seen.or(object.created)?))
 }
 
+/// The kubelet notices a new manifest at once, and at worst when it next lists the folder.
+const MANIFEST_POLL: Duration = Duration::secs(20);
+
+/// A deleted installer leaves no log to say that it stood back. It did if it exited with an error, and a journal
+/// that shows the newer one's manifest arrive shows no change while it ran.
+fn left_manifest_alone(
+    check: &Check<'_>,
+    rollout: &Rollout<'_>,
+    older: &InstallerRun,
+    newer: &InstallerRun,
+) -> bool {
+    let (Some(start), Some(exit), Some(early)) = (older.start, older.exit, newer.ran()) else { return false };
+    let changed = |window: Window| {
+        let mut events = rollout.static_pods.iter().flat_map(|pod| &check.cluster.pod(*pod).events);
+        events.any(|event| {
+            window.contains(event.time)
+                && matches!(
+                    event.kind,
+                    Kind::Added { source: PodSource::File, .. } | Kind::Removed { source: PodSource::File }
+                )
+        })
+    };
+    // PLEG reports a start up to a second late.
+    let run = Window::new(start.time - Duration::secs(2), exit.time + MANIFEST_POLL);
+    let node = check.cluster.node(rollout.node);
+    older.wrote.is_none()
+        && older.code.is_some_and(|code| code != 0)
+        && !node.is_excerpt
+        && node.watched_from(start.time) >= Some(run.to)
+        && changed(Window::new(early.time - Duration::secs(2), start.time))
+        && !changed(run)
+}
+
 fn report(
     check: &Check<'_>,
     rollout: &Rollout<'_>,
@@ -82,7 +115,8 @@ fn report(
         && older.code.is_some_and(|code| code != 0)
         && pod.deletion().is_none()
         && pod.runs.iter().any(|run| run.error.is_some());
-    let is_harmless = older.wrote_nothing() || failed_first;
+    let is_harmless =
+        older.wrote_nothing() || failed_first || left_manifest_alone(check, rollout, older, newer);
 
     let replaced = rollout.installers.iter().filter(|next| {
         next.revision >= newer.revision

@@ -24,18 +24,24 @@ pub static RULE: Rule = Rule {
 /// A mirror is retried on each sync of its pod, and a paste leaves most of those out.
 const SILENCE: Duration = Duration::mins(10);
 
+fn is_change(kind: Kind) -> bool {
+    matches!(kind, Kind::MirrorAdded | Kind::MirrorRemoved)
+}
+
 fn check(check: &Check<'_>) -> Vec<Draft> {
     check.each_pod(|id, pod| {
-        let lasting = episodes(pod.all(|kind| matches!(kind, Kind::MirrorFailed(_))), SILENCE)
-            .into_iter()
+        // A change of the mirror is a call that succeeded, so failures on either side of it are not one spell.
+        let lasting = pod
+            .events
+            .split(|event| is_change(event.kind))
+            .flat_map(|events| {
+                episodes(events.iter().filter(|event| matches!(event.kind, Kind::MirrorFailed(_))), SILENCE)
+            })
             .filter(|episode| episode.window.length() >= check.thresholds.brief);
         lasting.filter_map(move |episode| {
             let last = episode.events.iter().max_by_key(|event| event.last)?;
             let Kind::MirrorFailed(cause) = last.kind else { return None };
-            let settled = pod
-                .after(episode.window.to)
-                .iter()
-                .find(|event| matches!(event.kind, Kind::MirrorAdded | Kind::MirrorRemoved));
+            let settled = pod.after(episode.window.to).iter().find(|event| is_change(event.kind));
             let draft = check
                 .about_pod(&RULE, id, episode.window)
                 .summary(format!(
