@@ -101,6 +101,7 @@ fn finish<'a>(
     events.retain(|event| !event.kind.is_link() && event.kind != Kind::Admitted);
     events.sort_by_key(order);
     prefer_journal(&mut events);
+    count_twins_once(&mut events);
     let mut events = fold(events);
     events.shrink_to_fit();
     if events.is_empty() && object.is_none() && uid.is_none() {
@@ -172,6 +173,20 @@ fn prefer_journal<'a>(events: &mut Vec<Event<'a>>) {
         }
         _ => true,
     });
+}
+
+/// The kubelet logs one failure in several lines, of which only some give the UID. Each minute's copies were
+/// merged by UID, so within a life a minute's second event about the same failure is the first one again.
+fn count_twins_once(events: &mut [Event<'_>]) {
+    let mut counted: HashMap<_, u32> = HashMap::default();
+    for event in events.iter_mut().filter(|event| {
+        event.source == Source::Kubelet && matches!(event.kind, Kind::SandboxFailed(_) | Kind::MountTimedOut)
+    }) {
+        let minute = event.time.0.div_euclid(Duration::MINUTE.0);
+        let before = counted.entry((minute, event.kind, event.shape)).or_default();
+        event.count = event.count.saturating_sub(*before);
+        *before += event.count;
+    }
 }
 
 fn fold<'a>(events: Vec<Event<'a>>) -> Vec<Event<'a>> {

@@ -31,7 +31,7 @@ pub static RULE: Rule = Rule {
     leads: Leads::OnPod(obstacle::explains),
 };
 
-static OBSTACLE: Obstacle = Obstacle {
+pub static OBSTACLE: Obstacle = Obstacle {
     rule: &RULE,
     failure: |kind| if let Kind::ContainerCreateFailed(cause) = kind { Some(cause) } else { None },
     is_waiting: |_| false,

@@ -36,6 +36,9 @@ pub static RULE: Rule = Rule {
 /// The kubelet forgets a back-off once the container has run this long.
 const STABLE: Duration = Duration::mins(10);
 
+/// An exit sets off a sync, which logs the back-off within this time.
+const SYNC_LAG: Duration = Duration::secs(3);
+
 fn check(check: &Check<'_>) -> Vec<Draft> {
     check.each_pod(|id, pod| {
         let restarted = pod
@@ -65,12 +68,43 @@ fn is_crash(pod: &Pod<'_>, run: &Run<'_>) -> bool {
     is_failure && pod.may_restart(run) && pod.stop_request().is_none_or(|asked| exit.time < asked.time)
 }
 
+/// The ids of the nameless runs that only a back-off shows to be crashes: those with exit code 0, and all up to
+/// 1.21, which logs no code. Nothing tells whose they are if two containers back off.
+fn nameless_in_back_off<'a>(pod: &Pod<'a>, name: &str) -> BTreeSet<&'a str> {
+    let back_offs: Vec<&Event<'_>> = pod.all(|kind| kind == Kind::BackOff).collect();
+    if back_offs.is_empty() || back_offs.iter().any(|event| event.part != name) {
+        return BTreeSet::new();
+    }
+    let unasked_exit = |run: &Run<'_>| {
+        let is_nameless = run.name.is_empty() && !run.id.is_empty();
+        let exit = run.exit.filter(|_| is_nameless && !run.exit_was_replayed && run.signal.is_none())?;
+        pod.stop_request().is_none_or(|asked| exit.time < asked.time).then_some(exit.time)
+    };
+    let is_backed_off = |run: &Run<'_>| {
+        unasked_exit(run).is_some_and(|exit| {
+            let begun = &back_offs[..back_offs.partition_point(|event| event.time <= exit + SYNC_LAG)];
+            begun.last().is_some_and(|event| exit <= event.last)
+        })
+    };
+    let Some(first) = pod.runs.iter().position(is_backed_off) else { return BTreeSet::new() };
+    // The first exit of a loop is restarted at once, with no back-off.
+    let opening = pod.runs[..first]
+        .last()
+        .filter(|run| unasked_exit(run).is_some() && run.exit_code() == pod.runs[first].exit_code());
+    pod.runs[first..].iter().filter(|run| is_backed_off(run)).chain(opening).map(|run| run.id).collect()
+}
+
 fn report(check: &Check<'_>, id: PodId, name: &str, takes_nameless: bool) -> Option<Draft> {
     let pod = check.cluster.pod(id);
+    let looping = nameless_in_back_off(pod, name);
     let runs: Vec<&Run<'_>> = pod
         .runs
         .iter()
-        .filter(|run| run.name == name || (takes_nameless && run.name.is_empty() && is_crash(pod, run)))
+        .filter(|run| {
+            run.name == name
+                || looping.contains(run.id)
+                || (takes_nameless && run.name.is_empty() && is_crash(pod, run))
+        })
         .collect();
     let status = pod.object.and_then(|object| object.containers.iter().find(|status| status.name == name));
     let back_offs: Vec<&Event<'_>> =
@@ -83,6 +117,7 @@ fn report(check: &Check<'_>, id: PodId, name: &str, takes_nameless: bool) -> Opt
         .copied()
         .filter(|run| {
             is_crash(pod, run)
+                || looping.contains(run.id)
                 || (has_backed_off
                     && run.exit_code() == Some(0)
                     && run.signal.is_none()

@@ -28,7 +28,7 @@ pub static RULE: Rule = Rule {
     leads: Leads::OnPod(obstacle::explains),
 };
 
-static OBSTACLE: Obstacle = Obstacle {
+pub static OBSTACLE: Obstacle = Obstacle {
     rule: &RULE,
     failure: |kind| if let Kind::PullFailed(cause) = kind { Some(cause) } else { None },
     is_waiting: |kind| kind == Kind::PullBackOff,

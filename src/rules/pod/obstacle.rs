@@ -34,13 +34,13 @@ impl Obstacle {
             let mut drafts = Vec::new();
             // For each volume or container: its failures since the step last worked.
             let mut open: BTreeMap<&str, Vec<&Event<'_>>> = BTreeMap::new();
-            let is_held_up = |kind: Kind| (self.failure)(kind).is_some() || (self.is_waiting)(kind);
+            let is_held_up = |kind: Kind| self.is_held_up(kind);
             for event in pod.events.iter().take(if pod.has(is_held_up) { usize::MAX } else { 0 }) {
                 if is_held_up(event.kind) {
                     open.entry(event.part).or_default().push(event);
                 } else if !open.is_empty() {
                     let passed: Vec<&str> =
-                        open.keys().copied().filter(|part| (self.is_past)(event, part)).collect();
+                        open.keys().copied().filter(|part| self.gets_past(pod, event, part)).collect();
                     drafts.extend(
                         passed.into_iter().filter_map(|part| {
                             self.report(check, id, part, &open.remove(part)?, Some(event))
@@ -64,6 +64,36 @@ impl Obstacle {
                 open.into_iter().filter_map(|(part, events)| self.report(check, id, part, &events, None)),
             );
             drafts
+        })
+    }
+
+    fn is_held_up(&self, kind: Kind) -> bool {
+        (self.failure)(kind).is_some() || (self.is_waiting)(kind)
+    }
+
+    /// A start proves nothing if the next retry fails too, and it was either nameless, and so may have been
+    /// another container's, or is what a postStart hook follows.
+    fn gets_past(&self, pod: &Pod<'_>, event: &Event<'_>, part: &str) -> bool {
+        let fails_again = || {
+            pod.after(event.time)
+                .iter()
+                .take_while(|later| later.time - event.time <= RETRY_PERIOD)
+                .find(|later| later.part == part && self.is_held_up(later.kind))
+                .is_some_and(|later| {
+                    event.part.is_empty() || (self.failure)(later.kind) == Some(Cause::HookFailed)
+                })
+        };
+        let is_start = event.kind == Kind::ContainerStarted && self.part_key == "container";
+        (self.is_past)(event, part) && !(is_start && !part.is_empty() && fails_again())
+    }
+
+    /// Whether a failure that `counts` held the pod up for `length` or more, or for good.
+    pub fn holds_up(&self, pod: &Pod<'_>, length: Duration, counts: impl Fn(Kind) -> bool) -> bool {
+        pod.all(|kind| self.is_held_up(kind) && counts(kind)).any(|failure| {
+            !pod.after(failure.last)
+                .iter()
+                .take_while(|later| later.time - failure.time < length)
+                .any(|later| self.gets_past(pod, later, failure.part))
         })
     }
 

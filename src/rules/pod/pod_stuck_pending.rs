@@ -1,3 +1,4 @@
+use super::{container_create_failed, image_pull_failed, sandbox_failed, volume_mount_failed};
 use crate::grade::{Severity, State};
 use crate::operand::Installer;
 use crate::parse::{Cause, ContainerState, Kind, Phase, Source, Waiting};
@@ -27,35 +28,26 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
 }
 
 /// Another rule says why.
-fn is_explained(pod: &Pod<'_>) -> bool {
-    let has_failed = |kind: Kind| {
-        matches!(
-            kind,
-            Kind::MountFailed(_)
-                | Kind::MountTimedOut
-                | Kind::SandboxFailed(_)
-                | Kind::PullFailed(_)
-                | Kind::PullBackOff
-                | Kind::ContainerCreateFailed(_)
-                | Kind::BackOff
-        )
-    };
+fn is_explained(check: &Check<'_>, pod: &Pod<'_>) -> bool {
+    let obstacles = [
+        &volume_mount_failed::OBSTACLE,
+        &sandbox_failed::OBSTACLE,
+        &image_pull_failed::OBSTACLE,
+        &container_create_failed::OBSTACLE,
+    ];
     let is_waiting = |state: &ContainerState| matches!(state, ContainerState::Waiting(waiting, _) if *waiting != Waiting::Other);
     // Mounts fail while a node has no network, as its kubelet does not yet watch the pod's Secrets.
     let follows_network = |kind: Kind| {
         kind == Kind::MountFailed(Cause::CacheNotSynced)
             && pod.first(|kind| kind == Kind::WaitingForNetwork).is_some()
     };
-    let is_passed =
-        |volume: &str| pod.all(|kind| kind == Kind::VolumeMounted).any(|event| event.part == volume);
-    pod.all(has_failed).any(|event| {
-        !follows_network(event.kind)
-            && !(matches!(event.kind, Kind::MountFailed(_))
-                && is_passed(event.part)
-                && event.window().length() < Duration::MINUTE)
-    }) || pod
-        .first(|kind| matches!(kind, Kind::AdmissionRejected(_) | Kind::Evicted | Kind::Replayed { .. }))
-        .is_some()
+    // A failure that soon passed does not account for the wait.
+    obstacles
+        .iter()
+        .any(|obstacle| obstacle.holds_up(pod, check.thresholds.brief, |kind| !follows_network(kind)))
+        || pod.has(|kind| {
+            matches!(kind, Kind::BackOff | Kind::AdmissionRejected(_) | Kind::Evicted | Kind::Replayed { .. })
+        })
         || pod.object.is_some_and(|object| object.containers.iter().any(|status| is_waiting(&status.state)))
         || Installer::named(pod.namespace, pod.name).is_some()
 }
@@ -86,7 +78,7 @@ fn report(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
         _ => return None,
     };
     let window = Window::new(began.time, end);
-    if window.length() < check.thresholds.stuck_pending || is_explained(pod) {
+    if window.length() < check.thresholds.stuck_pending || is_explained(check, pod) {
         return None;
     }
     let within = |kind: Kind| pod.all(|other| other == kind).rfind(|event| event.time <= end);

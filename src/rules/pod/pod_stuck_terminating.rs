@@ -317,7 +317,10 @@ fn finalizer<'a>(pod: &Pod<'a>, deletion: &Event<'a>) -> Option<Hold<'a>> {
     let stopped = pod
         .last(|kind| kind == Kind::SandboxStopped)
         .filter(|stopped| deletion.last > stopped.time && pod.object.is_none());
-    let done = pod.last(|kind| kind == Kind::FinalDeleteAccepted).or(stopped)?;
+    let accepted = pod.last(|kind| kind == Kind::FinalDeleteAccepted);
+    // Every deletion ends so. It points to a finalizer only if the object outlives it.
+    let finished = accepted.map_or(deletion.last, |accepted| accepted.time);
+    let done = accepted.or(stopped).filter(|_| pod.seen_until - finished >= TEARDOWN)?;
     let why = "The kubelet finished and the object stayed, which is what a finalizer does. Only the Pod object can name it.".to_owned();
     Some(Hold::new("finalizer", why, "the kubelet has finished with it", Some(done)))
 }
