@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::run::worst_first;
 use crate::grade::Severity;
 use crate::report::SCHEMA_VERSION;
 use crate::report::model::{ClusterInfo, Finding, Report, RuleCoverage};
@@ -46,7 +47,7 @@ pub struct Change {
 /// Each signature's findings, worst signature first.
 fn by_signature(report: &Report) -> Vec<Vec<&Finding>> {
     let (mut groups, mut index) = (Vec::<Vec<&Finding>>::new(), BTreeMap::new());
-    for finding in &report.findings {
+    for finding in worst_first(report) {
         let at = *index.entry(&finding.signature).or_insert(groups.len());
         if at == groups.len() { groups.push(vec![finding]) } else { groups[at].push(finding) }
     }

@@ -14,6 +14,7 @@ use crate::time::Time;
 use crate::words::{count, list};
 
 const CHART_CELLS: i64 = 48;
+const STORIES_IN_MARKDOWN: usize = 2;
 const LISTED_UNREADABLE: usize = 20;
 
 fn sweep_headline(sweep: &Sweep) -> String {
@@ -33,11 +34,10 @@ fn sweep_headline(sweep: &Sweep) -> String {
 }
 
 fn rate(total: &Signature) -> String {
-    let share = if total.runs_examined > 0 {
-        format!(" ({:.1}%)", 100.0 * total.runs as f64 / total.runs_examined as f64)
-    } else {
-        String::new()
-    };
+    if total.runs_examined == 0 {
+        return "No run was searched, as a saved report holds no logs".to_owned();
+    }
+    let share = format!(" ({:.1}%)", 100.0 * total.runs as f64 / total.runs_examined as f64);
     let routine = if total.runs_as_problem > 0 && total.runs_as_problem < total.runs {
         format!(", as a problem in {}", total.runs_as_problem)
     } else {
@@ -65,7 +65,8 @@ fn seen(total: &Signature) -> String {
 fn chart(sweep: &Sweep, by_hour: &BTreeMap<Time, u64>) -> Option<String> {
     let (first, last) = (*sweep.runs_by_hour.keys().next()?, *sweep.runs_by_hour.keys().next_back()?);
     let hour = crate::time::Duration::HOUR.0;
-    let step = ((last - first).0 / hour / CHART_CELLS + 1) * hour;
+    let hours = (last - first).0 / hour / CHART_CELLS + 1;
+    let step = if hours < 24 { hours } else { (hours + 23) / 24 * 24 } * hour;
     let cells = |counts: &BTreeMap<Time, u64>| {
         let mut cells = vec![0; ((last - first).0 / step + 1) as usize];
         counts.iter().for_each(|(time, runs)| {
@@ -80,12 +81,16 @@ fn chart(sweep: &Sweep, by_hour: &BTreeMap<Time, u64>) -> Option<String> {
         (0, _) => '·',
         _ => ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][((own * 8).div_ceil(most) - 1) as usize],
     };
+    // Where a cell is a day or more, the year says more than the hour.
+    let (label, cell) = match step / hour {
+        hours @ ..24 => ("%m-%d %Hh", format!("{hours} h")),
+        hours => ("%F", count((hours / 24) as u64, "day")),
+    };
     Some(format!(
-        "{} |{}| {}, at most {most} in {} h",
-        first.format("%m-%d %Hh"),
+        "{} |{}| {}, at most {most} in {cell}",
+        first.format(label),
         own.iter().zip(&all).map(bar).collect::<String>(),
-        last.format("%m-%d %Hh"),
-        step / hour
+        last.format(label),
     ))
 }
 
@@ -105,18 +110,23 @@ pub fn sweep_text(sweep: &Sweep, all: bool) -> String {
     let mut page = Page::default();
     page.heading(&sweep_headline(sweep));
     sweep.unreadable.iter().for_each(|run| {
-        page.labelled(0, "unreadable: ", style_of(Severity::Warning), &format!("{}: {}", run.run, run.reason))
+        page.cells(&[(style_of(Severity::Warning), "unreadable: "), (Style::new(), &run.run)]);
+        page.paragraph(2, &run.reason);
     });
     let (shown, footer) = shown(sweep, all);
     for total in shown {
         page.blank();
-        page.labelled(0, &format!("{}: ", total.severity), style_of(total.severity), &total.signature);
+        page.cells(&[
+            (style_of(total.severity), &format!("{}: ", total.severity)),
+            (Style::new(), &total.signature),
+        ]);
         page.labelled(2, &rate(total), BOLD, &format!(". {}", seen(total)));
         chart(sweep, &total.by_hour)
             .into_iter()
             .for_each(|chart| page.cells(&[(Style::new(), "  "), (Style::new(), &chart)]));
         page.paragraph(2, &crate::report::text::shorten(&total.summary, 290));
-        total.examples.iter().for_each(|run| page.styled(2, DIM, run));
+        // A wrapped link cannot be opened or pasted.
+        total.examples.iter().for_each(|run| page.cells(&[(Style::new(), "  "), (DIM, run)]));
     }
     page.blank();
     page.paragraph(0, &footer);
@@ -167,6 +177,15 @@ fn line(change: &Change) -> String {
     )
 }
 
+/// Empty for a change that has its findings to tell it.
+fn what_is_gone(change: &Change) -> String {
+    if change.findings.is_empty() {
+        format!("was {}: {}", change.severity, change.summary)
+    } else {
+        String::new()
+    }
+}
+
 /// The changes to show under each heading, and a sentence on them all.
 fn sections(diff: &Diff, all: bool) -> ([(&'static str, Vec<&Change>); 3], String) {
     let lists = [("New", &diff.new), ("Worse", &diff.worse), ("Gone", &diff.gone)];
@@ -189,14 +208,14 @@ fn sections(diff: &Diff, all: bool) -> ([(&'static str, Vec<&Change>); 3], Strin
 
 pub fn diff_text(diff: &Diff, detail: Detail) -> String {
     let mut page = Page::default();
-    page.paragraph(0, &side("good", &diff.good));
-    page.paragraph(0, &side("bad", &diff.bad));
+    page.cells(&[(Style::new(), &side("good", &diff.good))]);
+    page.cells(&[(Style::new(), &side("bad", &diff.bad))]);
     let (sections, footer) = sections(diff, detail.all);
     for (name, changes) in sections {
         for change in changes {
             page.blank();
-            page.labelled(0, &format!("{name}: "), BOLD, &line(change));
-            page.paragraph(2, if change.findings.is_empty() { &change.summary } else { "" });
+            page.cells(&[(BOLD, &format!("{name}: ")), (Style::new(), &line(change))]);
+            page.paragraph(2, &what_is_gone(change));
             change
                 .findings
                 .iter()
@@ -220,11 +239,15 @@ pub fn diff_markdown(diff: &Diff, all: bool) -> String {
         let stories = change
             .findings
             .iter()
-            .take(2)
+            .take(STORIES_IN_MARKDOWN)
             .map(|finding| comment::story(markup, finding, &[], diff.bad.year_known));
         markup.heading(2, &format!("{name}: {}", line(change)))
-            + &markup.paragraph(if change.findings.is_empty() { &change.summary } else { "" })
+            + &markup.paragraph(&what_is_gone(change))
             + &stories.collect::<String>()
+            + &markup.paragraph(&match change.findings.len().saturating_sub(STORIES_IN_MARKDOWN) {
+                0 => String::new(),
+                rest => format!("The text and JSON forms have {}.", count(rest, "more finding")),
+            })
     };
     markup.fitted(head, changes.iter().map(section), "")
 }

@@ -8,7 +8,7 @@ use crate::analysis::Settings;
 use crate::error::Error;
 use crate::grade::{Severity, State};
 use crate::input::Input;
-use crate::report::model::{Citation, Filters, Report, RuleCoverage};
+use crate::report::model::{Citation, Filters, Finding, KnownIssue, Report, RuleCoverage};
 use crate::report::{Case, Filter, SCHEMA_VERSION};
 use crate::time::Time;
 
@@ -53,12 +53,27 @@ pub fn grep_signature(pattern: &regex::Regex) -> String {
     format!("{GREP_RULE}/{pattern}")
 }
 
+/// A report puts a story's parts after its lead, and so before worse findings of other stories.
+pub fn worst_first(report: &Report) -> Vec<&Finding> {
+    let mut findings: Vec<&Finding> = report.findings.iter().collect();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+    findings
+}
+
 impl Run {
     pub fn load(input: &Input, settings: &Settings) -> Result<Run, Error> {
         let inputs = std::slice::from_ref(input);
-        let parsed = settings.read_any(inputs)?;
+        let parsed = settings.read_any(inputs).map_err(|error| with_hint(input, error))?;
         if let Some((_, bytes)) = parsed.saved_reports.first() {
-            let report = saved(bytes).map_err(|reason| Error::input(input, reason))?;
+            let mut report = saved(bytes).map_err(|reason| Error::input(input, reason))?;
+            // A bug is usually filed after the runs that show it were saved.
+            for finding in &mut report.findings {
+                let mut issues = settings.config.known_issues.iter();
+                if let Some(issue) = issues.find(|issue| issue.signature.is_match(&finding.signature)) {
+                    finding.known_issue =
+                        Some(KnownIssue { url: issue.url.clone(), note: issue.note.clone() });
+                }
+            }
             let hosts = report.coverage.nodes.iter().filter_map(|node| node.node.clone()).collect();
             return Ok(Run { report, matches: None, hosts });
         }
@@ -81,7 +96,7 @@ impl Run {
         let dated = |time: Time| coverage.year_known.then_some(time);
         let time = report.cluster.gathered_at.or(coverage.span.and_then(|span| dated(span.to)));
         let mut signatures: BTreeMap<String, Occurrence> = BTreeMap::new();
-        for finding in &report.findings {
+        for finding in worst_first(report) {
             let (from, to) = (dated(finding.from), dated(finding.to));
             let seen = signatures.entry(finding.signature.clone()).or_insert_with(|| Occurrence {
                 rule: finding.rule.clone(),
@@ -133,6 +148,21 @@ impl Run {
             signatures,
             hosts,
         }
+    }
+}
+
+/// A folder is one run, which surprises someone who gives a folder of saved reports.
+fn with_hint(input: &Input, error: Error) -> Error {
+    let holds_json = |folder| {
+        let mut files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+        files.any(|file| file.path().extension().is_some_and(|extension| extension == "json"))
+    };
+    match (input, error) {
+        (Input::Path(folder), Error::Input { reason, .. }) if holds_json(folder) => Error::input(
+            input,
+            format!("{reason}; a folder is one run, so give each saved report by its own name"),
+        ),
+        (_, error) => error,
     }
 }
 

@@ -17,7 +17,7 @@ pub struct Download<'c> {
     client: &'c Client,
     url: String,
     body: Box<dyn Read>,
-    /// The entity tag of the first answer; a resumed one must match it.
+    /// The entity tag, or else the date, of the first answer; a resumed one must match it.
     version: Option<String>,
     received: u64,
     retries: usize,
@@ -66,9 +66,9 @@ impl Download<'_> {
         let header = |name: &str| {
             response.headers().get(name).and_then(|value| value.to_str().ok()).map(str::to_owned)
         };
-        let version = header("etag");
+        let version = header("etag").or_else(|| header("last-modified"));
         if self.received > 0 && version != self.version {
-            return Err(io::Error::other("the file changed on the server"));
+            return Err(io::Error::new(io::ErrorKind::NotFound, "the file changed on the server"));
         }
         self.version = version;
         let resumed = header("content-range")
@@ -96,18 +96,24 @@ impl Download<'_> {
 impl Read for Download<'_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let mut result = self.body.read(into);
-        while result.is_err() && self.pause() {
+        while result.as_ref().is_err_and(|error| !is_final(error)) && self.pause() {
             result = self.connect().and_then(|()| self.body.read(into));
         }
         let count = result.map_err(|error| {
             let (received, retries) = (self.received, self.retries);
-            let message =
-                format!("the download broke after {received} bytes, and {retries} retries failed: {error}");
+            let tried =
+                if is_final(&error) { String::new() } else { format!(", and {retries} retries failed") };
+            let message = format!("the download broke after {received} bytes{tried}: {error}");
             io::Error::new(io::ErrorKind::ConnectionAborted, message)
         })?;
         self.received += count as u64;
         Ok(count)
     }
+}
+
+/// What was being read is no longer to be had, so asking again cannot help.
+fn is_final(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::PermissionDenied)
 }
 
 fn is_passing(error: &ureq::Error) -> bool {

@@ -51,7 +51,7 @@ impl Link {
     }
 }
 
-fn is_build_id(name: &str) -> bool {
+pub fn is_build_id(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit())
 }
 

@@ -20,6 +20,9 @@ pub fn fetch(url: &str, reading: &Reading, each: EachStream<'_>) -> io::Result<(
     };
     let whole = Stream { path: Input::Url(url.to_owned()).to_string(), is_input: true };
     match Link::parse(url, storage) {
+        Link::Direct if url.starts_with("gs://") => {
+            Err(io::Error::other("this names only a bucket; give a link to one run or one file"))
+        }
         Link::Direct => stream(whole, url),
         Link::Object(object) => stream(whole, &object.url(storage)),
         Link::Folder(folder) => {

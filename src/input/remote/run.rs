@@ -1,12 +1,13 @@
 //! Finds the evidence among a CI run's artifacts.
 
 use std::collections::BTreeSet;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
+use flate2::bufread::GzDecoder;
 use serde::Deserialize;
 
 use super::download::Client;
-use super::link::Place;
+use super::link::{Place, is_build_id};
 use crate::input::Role;
 use crate::input::classify::{Verdict, classify};
 
@@ -73,9 +74,23 @@ pub fn evidence(
     Ok(wanted)
 }
 
+/// The folder of the run that a path leads into, where it starts above one: at a job or a pull request.
+fn run_of(path: &str) -> Option<&str> {
+    let run = path.split_once("/artifacts/").or_else(|| path.rsplit_once("/started.json"))?.0;
+    run.rsplit('/').next().is_some_and(is_build_id).then_some(run)
+}
+
+/// Every request accepts gzip, so a listing may come packed too.
+fn read_page(body: impl Read) -> io::Result<Page> {
+    let mut body = BufReader::new(body);
+    let is_packed = body.fill_buf()?.first() == Some(&0x1f);
+    let plain: Box<dyn Read> = if is_packed { Box::new(GzDecoder::new(body)) } else { Box::new(body) };
+    Ok(serde_json::from_reader(BufReader::new(plain.take(PAGE_BYTES)))?)
+}
+
 fn list(client: &Client, storage: &str, folder: &Place) -> io::Result<Vec<String>> {
     let prefix = format!("{}/", folder.path);
-    let (mut files, mut token) = (Vec::new(), None);
+    let (mut files, mut token, mut first_run) = (Vec::new(), None, None);
     for _ in 0..MAX_PAGES {
         let body = client.download(&folder.listing_url(storage, token.as_deref())).map_err(|error| match error.kind() {
             io::ErrorKind::PermissionDenied => io::Error::other(format!(
@@ -85,11 +100,20 @@ fn list(client: &Client, storage: &str, folder: &Place) -> io::Result<Vec<String
             io::ErrorKind::NotFound => io::Error::other(format!("no such run: there is no bucket {}", folder.bucket)),
             _ => error,
         })?;
-        let page: Page = serde_json::from_reader(BufReader::new(body.take(PAGE_BYTES))).map_err(|error| {
+        let page = read_page(body).map_err(|error| {
             io::Error::other(format!("the storage server's listing could not be read: {error}"))
         })?;
         let filled = page.items.into_iter().filter(|item| item.size.as_deref() != Some("0"));
-        files.extend(filled.filter_map(|item| item.name.strip_prefix(&prefix).map(str::to_owned)));
+        for path in filled.filter_map(|item| item.name.strip_prefix(&prefix).map(str::to_owned)) {
+            if let Some(run) = run_of(&path)
+                && first_run.get_or_insert_with(|| run.to_owned()) != run
+            {
+                return Err(io::Error::other(
+                    "this folder holds several runs, each its own cluster; give a link to one, or each one's link to `sweep`",
+                ));
+            }
+            files.push(path);
+        }
         token = page.next_page_token.filter(|token| !token.is_empty());
         if token.is_none() {
             return Ok(files);
