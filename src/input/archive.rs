@@ -68,7 +68,10 @@ impl Walker<'_, '_> {
                 (file, received)
             }
         };
-        if let Ok(mut zip) = zip::ZipArchive::new(BufReader::new(&file)) {
+        // An index that leaves out the start is not this zip's: it is that of a zip inside one that was cut.
+        if let Some(mut zip) =
+            zip::ZipArchive::new(BufReader::new(&file)).ok().filter(|zip| zip.offset() == 0)
+        {
             for index in 0..zip.len() {
                 self.context.meter.check()?;
                 let name = zip.name_for_index(index).and_then(Result::ok).unwrap_or_default().into_owned();

@@ -125,6 +125,10 @@ pub fn looks_like_log(path: &str) -> bool {
     without_compression(path).ends_with(".log")
 }
 
+pub fn looks_like_objects(path: &str) -> bool {
+    [".yaml", ".yml", ".json"].iter().any(|extension| without_compression(path).ends_with(extension))
+}
+
 pub fn machine_folder(path: &str) -> Option<MachineFolder> {
     let names = split(path);
     let sosreport =

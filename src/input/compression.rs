@@ -15,6 +15,10 @@ pub enum Packing {
     Compressed(Compression),
     Tar,
     Zip,
+    /// An archive of a kind that is not read, by its name.
+    Foreign(&'static str),
+    /// journald's own file.
+    BinaryJournal,
     None,
 }
 
@@ -36,6 +40,10 @@ impl Packing {
             }
             [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => Packing::Compressed(Compression::Bzip2),
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Packing::Zip,
+            [b'7', b'z', 0xbc, 0xaf, 0x27, 0x1c, ..] => Packing::Foreign("7z"),
+            [b'R', b'a', b'r', b'!', 0x1a, 0x07, ..] => Packing::Foreign("RAR"),
+            [0x04, 0x22, 0x4d, 0x18, ..] => Packing::Foreign("LZ4"),
+            _ if head.starts_with(b"LPKSHHRH") => Packing::BinaryJournal,
             _ if is_tar_header(head) => Packing::Tar,
             _ => Packing::None,
         }

@@ -42,7 +42,11 @@ impl Walker<'_, '_> {
         let sniffed = head.fill(reader, SNIFF_BYTES);
         let searched = self.context.reading.every_log && classify::looks_like_log(&entry.path);
         // What the user points at is read whole: its first log line may follow any amount of prose.
-        let fallback = if entry.is_input { Some(Role::Journal) } else { searched.then_some(Role::OtherLog) };
+        let fallback = match entry.is_input {
+            true if classify::looks_like_objects(&entry.path) => Some(Role::ObjectsOrJournal),
+            true => Some(Role::Journal),
+            false => searched.then_some(Role::OtherLog),
+        };
         let Some(role) = self
             .context
             .sink

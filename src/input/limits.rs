@@ -13,6 +13,8 @@ pub const DECODER_BYTES: usize = 256 * MIB;
 pub const LAYERS: usize = 16;
 pub const OBJECT_DEPTH: usize = 100;
 pub const ALIAS_NODES: usize = 1_000_000;
+/// Counts the values that are read from one object, which is all that is held at a time.
+pub const OBJECT_VALUES: usize = 500_000;
 const FREE_EXPANSION_BYTES: u64 = 8 << 30;
 const EXPANSION_RATIO: u64 = 1000;
 
@@ -29,6 +31,8 @@ pub enum Limit {
     Layers,
     #[error("YAML or JSON is nested past the nesting limit of {OBJECT_DEPTH} levels")]
     ObjectDepth,
+    #[error("one object holds more than the object size limit of {OBJECT_VALUES} values")]
+    ObjectValues,
     #[error("YAML aliases expand past the alias expansion limit of {ALIAS_NODES} nodes")]
     Aliases,
     #[error(

@@ -13,6 +13,8 @@ mod region;
 #[cfg(feature = "fetch")]
 mod remote;
 mod source;
+#[cfg(test)]
+mod tests;
 mod walk;
 
 use std::ops::Range;

@@ -124,6 +124,20 @@ impl<'s, 'a> Walker<'s, 'a> {
             }
             Packing::Tar => self.tar(entry, &mut reader, region).map_err(Fault::Container),
             Packing::Zip => self.zip(entry, &mut reader, region).map_err(Fault::Container),
+            // An input of which nothing is read is an error, not an incomplete result.
+            Packing::Foreign(name) => {
+                self.problem(
+                    entry,
+                    format!("is packed as {name}, which is not read; unpack it first"),
+                    !entry.is_input,
+                );
+                Ok(())
+            }
+            Packing::BinaryJournal => {
+                let message = "is a binary journal, which is not read; print it with `journalctl --file`";
+                self.problem(entry, message.to_owned(), false);
+                Ok(())
+            }
             Packing::None => self.leaf(entry, &head, &mut reader, region).map_err(Fault::Content),
         }
     }

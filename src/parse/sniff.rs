@@ -29,7 +29,8 @@ pub fn recognise(head: &[u8]) -> Option<Role> {
         return Some(Role::SavedReport);
     }
     if is_objects(&text) {
-        return Some(Role::ObjectsOrJournal);
+        // A log line is a valid key and value in YAML, and would be passed over as one.
+        return Some(if has_unindented_entries(head) { Role::Journal } else { Role::ObjectsOrJournal });
     }
     if is_document(&text)
         && !text.contains("_HOSTNAME")
@@ -43,14 +44,18 @@ pub fn recognise(head: &[u8]) -> Option<Role> {
 }
 
 fn first_line(text: &str) -> &str {
-    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_end);
+    let text = text.trim_start_matches('\u{feff}');
+    let mut lines = text[super::tree::without_frame(text)].lines().map(str::trim_end);
     lines.find(|line| !line.is_empty() && !line.starts_with('#') && *line != "---").unwrap_or_default()
 }
 
 fn is_document(text: &str) -> bool {
     let first = first_line(text);
     first.trim_start().starts_with('{')
-        || ["apiVersion:", "kind:", "items:", "metadata:"].iter().any(|key| first.starts_with(key))
+        || first == "["
+        || ["apiVersion:", "kind:", "items:", "metadata:", "- apiVersion:", "[{"]
+            .iter()
+            .any(|key| first.starts_with(key))
 }
 
 fn is_objects(text: &str) -> bool {
@@ -68,6 +73,15 @@ fn is_objects(text: &str) -> bool {
             || is_list
             || text.len() > 1 << 15 && !text.contains("kind") && text.contains("apiVersion"))
         && !is_log
+}
+
+fn has_unindented_entries(head: &[u8]) -> bool {
+    let lines = Lines::of(&Chunk { bytes: head, own: 0..head.len(), lines_before: 0 });
+    lines.iter().filter(|line| line.text.starts_with(char::is_alphanumeric)).any(|line| {
+        let mut found = false;
+        line.entries(&mut |entry| found |= entry.offset == 0 && entry.header.is_some());
+        found
+    })
 }
 
 /// A whole node's journal can run for megabytes before the kubelet starts.

@@ -21,7 +21,7 @@ fn starts_decoration(bytes: &[u8]) -> bool {
 }
 
 static DECORATION: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]|&(?:quot|amp|lt|gt|nbsp|apos|#[0-9]{2,4}|#x[0-9a-fA-F]{2,4});|[“”„‘’\u{a0}\u{feff}\u{200b}]").ok()
+    Regex::new(r"(?:\x1b|\^\[)\[[0-9;?]*[A-Za-z]|&(?:amp;)*(?:quot|amp|lt|gt|nbsp|apos|#[0-9]{2,4}|#x[0-9a-fA-F]{2,4});|[“”„‘’\u{a0}\u{feff}\u{200b}]").ok()
 });
 
 pub fn clean(line: &str) -> Cow<'_, str> {
@@ -29,8 +29,12 @@ pub fn clean(line: &str) -> Cow<'_, str> {
         return Cow::Borrowed(line);
     }
     let Some(decoration) = &*DECORATION else { return Cow::Borrowed(line) };
-    decoration
-        .replace_all(line, |found: &Captures<'_>| plain(&found[0]).map(String::from).unwrap_or_default())
+    decoration.replace_all(line, |found: &Captures<'_>| {
+        // Text that passed through two web pages is escaped twice.
+        let once = found[0].rsplit_once("amp;").filter(|(_, name)| !name.is_empty());
+        let plain = once.map_or_else(|| plain(&found[0]), |(_, name)| plain(&format!("&{name}")));
+        plain.map(String::from).unwrap_or_default()
+    })
 }
 
 fn plain(decoration: &str) -> Option<char> {

@@ -65,7 +65,10 @@ pub fn read(text: &str, visit: &mut dyn FnMut(&Entry<'_>)) -> bool {
         }
         let (prefix, offset) = prefixed.unwrap_or((Prefix::default(), found.start()));
         if let Some((entry, start)) = open {
-            visit(&Entry { body: without_closing_markup(&text[start..offset]), ..entry });
+            visit(&Entry {
+                body: without_closing_markup(&text[..entry.offset], &text[start..offset]),
+                ..entry
+            });
         }
         let start = text.len() - body.len();
         (open, quotes) = (
@@ -85,7 +88,7 @@ pub fn read(text: &str, visit: &mut dyn FnMut(&Entry<'_>)) -> bool {
         })
     };
     let Some(last) = open.map(|(entry, _)| entry).or_else(headerless) else { return false };
-    visit(&Entry { body: without_closing_markup(last.body), ..last });
+    visit(&Entry { body: without_closing_markup(&text[..last.offset], last.body), ..last });
     true
 }
 
@@ -125,11 +128,34 @@ fn glued_length(stamp: &str) -> usize {
     if is_month { start } else { 0 }
 }
 
-fn without_closing_markup(body: &str) -> &str {
-    let body = body.trim_end().trim_end_matches('`');
-    ["</pre>", "</code>", "<br>", "{code}", "{noformat}"]
-        .iter()
-        .fold(body, |body, tag| body.trim_end_matches(tag))
+/// Ends an entry where the code span that `before` opens does, whatever prose follows.
+fn without_closing_markup<'a>(before: &str, body: &'a str) -> &'a str {
+    let openers = [("`", "`"), ("<code>", "</code>"), ("<pre>", "</pre>")];
+    let span = openers.iter().find(|(open, _)| before.ends_with(open));
+    let body = span.and_then(|(_, close)| body.split_once(close)).map_or(body, |(inside, _)| inside);
+    without_closing_tags(body.trim_end().trim_end_matches('`'))
+}
+
+pub fn without_closing_tags(mut body: &str) -> &str {
+    const TAGS: &[&str] = &[
+        "```",
+        "</pre>",
+        "</code>",
+        "</p>",
+        "</div>",
+        "</span>",
+        "<br>",
+        "<br/>",
+        "<br />",
+        "{code}",
+        "{noformat}",
+    ];
+    while matches!(body.as_bytes(), [.., b'>' | b'`'] | [.., b'e' | b't', b'}'])
+        && let Some(rest) = TAGS.iter().find_map(|tag| body.strip_suffix(tag))
+    {
+        body = rest;
+    }
+    body
 }
 
 /// Follows the quotes of one body, reading each byte once.

@@ -5,24 +5,32 @@ use std::fmt::Write;
 use serde_json::{Map, Value};
 
 use super::{Entry, Header, Level, Prefix, PrefixTime};
-use crate::parse::scan::find;
 use crate::time::Time;
 
 type Visit<'v> = &'v mut dyn FnMut(&Entry<'_>);
 
-/// Visits the entry if `text` holds one as JSON.
+/// Visits the entries that `text` holds as JSON: one, an array of them, or several that ran together.
 pub fn read(text: &str, visit: Visit<'_>) -> bool {
-    let Some(start) = find(text, "{\"").or_else(|| find(text, "{ \"")).filter(|&start| start < 200) else {
-        return false;
+    let opening = |text: &str| {
+        let head = &text.as_bytes()[..text.len().min(202)];
+        memchr::memchr_iter(b'{', head).find(|&at| matches!(head[at + 1..], [b'"', ..] | [b' ', b'"', ..]))
     };
-    if !["\"MESSAGE\"", "\"log\"", "\"ts\""].iter().any(|key| text.contains(key)) {
+    if opening(text).is_none() || !["\"MESSAGE\"", "\"log\"", "\"ts\""].iter().any(|key| text.contains(key)) {
         return false;
     }
-    let Some(Ok(object)) =
-        serde_json::Deserializer::from_str(&text[start..]).into_iter::<Map<String, Value>>().next()
-    else {
-        return false;
-    };
+    let (mut from, mut found) = (0, false);
+    while let Some(start) = opening(&text[from..]).map(|at| from + at) {
+        let mut objects = serde_json::Deserializer::from_str(&text[start..]).into_iter();
+        let Some(Ok(object)) = objects.next() else { break };
+        if !read_object(&text[from..start], &object, start, visit) {
+            break;
+        }
+        (from, found) = (start + objects.byte_offset(), true);
+    }
+    found
+}
+
+fn read_object(before: &str, object: &Map<String, Value>, start: usize, visit: Visit<'_>) -> bool {
     let field = |key: &str| object.get(key).and_then(Value::as_str);
     if let Some(message) = object.get("MESSAGE") {
         let prefix = journal_prefix(field);
@@ -32,9 +40,9 @@ pub fn read(text: &str, visit: Visit<'_>) -> bool {
         message_entry(Prefix { time, ..Prefix::default() }, message.trim_end(), start, visit);
     } else {
         // A collector may put the node's address first.
-        let host = text[..start].strip_suffix(": ").filter(|host| !host.contains(' ')).unwrap_or_default();
-        let prefix = Prefix::parse(text).map_or(Prefix { host, ..Prefix::default() }, |(prefix, _)| prefix);
-        return klog(prefix, &object, start, visit).is_some();
+        let host = before.strip_suffix(": ").filter(|host| !host.contains(' ')).unwrap_or_default();
+        let prefix = Prefix::parse(before).map_or(Prefix { host, ..Prefix::default() }, |(prefix, _)| prefix);
+        return klog(prefix, object, start, visit).is_some();
     }
     true
 }
@@ -69,12 +77,14 @@ fn journal_message(message: &Value) -> String {
 /// Stands for a message that journalctl left out, and is worded as its `short` modes word it.
 const OMITTED: &str = "[some blob data]";
 
+pub fn is_klog(message: &str) -> bool {
+    message.starts_with("{\"ts\"")
+}
+
 pub fn message_entry(prefix: Prefix<'_>, message: &str, offset: usize, visit: Visit<'_>) {
     let message = super::clean::clean(message);
-    let as_klog = message
-        .starts_with("{\"ts\"")
-        .then(|| serde_json::from_str::<Map<String, Value>>(&message).ok())
-        .flatten();
+    let as_klog =
+        is_klog(&message).then(|| serde_json::from_str::<Map<String, Value>>(&message).ok()).flatten();
     if as_klog.and_then(|object| klog(prefix, &object, offset, visit)).is_none() {
         visit(&Entry { offset, ..Entry::new(prefix, &message) });
     }

@@ -55,6 +55,8 @@ pub struct Line<'a> {
     pub text: &'a str,
     /// Within the chunk, from 1.
     pub number: u32,
+    /// The whole chunk, of which `before` is the start and `after` the end.
+    chunk: &'a str,
     before: &'a str,
     after: &'a str,
     decorated: bool,
@@ -85,6 +87,7 @@ impl<'a> Lines<'a> {
             Some(Line {
                 text: without_ending(&rest[..length]),
                 number,
+                chunk: text,
                 before,
                 after,
                 decorated: self.decorated,
@@ -114,21 +117,39 @@ impl<'a> Line<'a> {
         within_reach(self.before.split_inclusive('\n').rev())
     }
 
+    fn previous(&self) -> Option<Line<'a>> {
+        let text = self.before.split_inclusive('\n').next_back()?;
+        Some(Line {
+            text: without_ending(text),
+            number: self.number.saturating_sub(1),
+            before: &self.before[..self.before.len() - text.len()],
+            after: &self.chunk[self.before.len()..],
+            ..*self
+        })
+    }
+
     /// Calls `visit` for each entry in the line, with a multi-line or wrapped one joined.
     pub fn entries(&self, visit: &mut dyn FnMut(&Entry<'_>)) -> Shape {
         let text = if self.decorated { clean::clean(self.text) } else { Cow::Borrowed(self.text) };
         let text = record::unwrap(self, text);
         let mut joined = |entry: &Entry<'_>| match record::join_value(self, entry) {
             Some(body) => visit(&Entry { body: &body, ..*entry }),
+            None if entry.header.is_none() && json::is_klog(entry.body) => {
+                json::message_entry(entry.prefix, entry.body, entry.offset, visit)
+            }
             None => visit(entry),
         };
-        if let Some(entry) = Entry::at_start(&text).filter(|entry| !embedded::may_hide_another(entry)) {
+        if let Some(mut entry) = Entry::at_start(&text).filter(|entry| !embedded::may_hide_another(entry)) {
+            if entry.header.is_some() {
+                entry.body = embedded::without_closing_tags(entry.body);
+            }
             joined(&entry);
             return Shape::Entries;
         }
         record::framing(&text)
             .or_else(|| record::read_fields(self, &text, &mut joined))
             .or_else(|| json::read(&text, &mut joined).then_some(Shape::Entries))
+            .or_else(|| record::is_rejoined(self).then_some(Shape::Framing(None)))
             .unwrap_or_else(|| if embedded::read(&text, &mut joined) { Shape::Entries } else { Shape::Prose })
     }
 

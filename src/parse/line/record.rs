@@ -8,6 +8,8 @@ use super::{Entry, Line, Shape, clean, embedded, json};
 use crate::parse::scan::{after, span};
 
 const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 60..=300;
+/// How far back a fragment's first line is sought. With `REACH_BYTES`, it stays within a chunk's context.
+const WRAPPED_BYTES: usize = 3 << 10;
 
 /// Recognises blank lines, journalctl's banners, and the braces around a pretty record.
 pub fn framing(text: &str) -> Option<Shape> {
@@ -31,7 +33,7 @@ pub fn join_value(line: &Line<'_>, opener: &Entry<'_>) -> Option<String> {
     for text in line.following() {
         let text = clean::clean(text);
         let mut continues = |entry: &Entry<'_>| {
-            if (entry.prefix.host, entry.prefix.pid) != (opener.prefix.host, opener.prefix.pid) {
+            if closed || (entry.prefix.host, entry.prefix.pid) != (opener.prefix.host, opener.prefix.pid) {
                 return;
             }
             closed = entry.header.is_some() || add_piece(&mut body, entry.body);
@@ -78,13 +80,7 @@ pub fn unwrap<'a>(line: &Line<'a>, text: Cow<'a, str>) -> Cow<'a, str> {
     if starts_alike || !WRAP_WIDTHS.contains(&width) || Entry::at_start(&text).is_none() {
         return text;
     }
-    let is_fragment = |text: &str| {
-        !text.is_empty()
-            && text.len() <= width
-            && Entry::at_start(text).is_none()
-            && !text.starts_with(['\t', '`'])
-            && !text.starts_with("-- ")
-    };
+    let is_fragment = |text: &str| is_fragment(text, width);
     if !line.following().next().is_some_and(is_fragment) {
         return text;
     }
@@ -102,6 +98,27 @@ pub fn unwrap<'a>(line: &Line<'a>, text: Cow<'a, str>) -> Cow<'a, str> {
         }
     }
     Cow::Owned(whole)
+}
+
+fn is_fragment(text: &str, width: usize) -> bool {
+    !text.is_empty()
+        && text.len() <= width
+        && Entry::at_start(text).is_none()
+        && !text.starts_with(['\t', '`'])
+        && !text.starts_with("-- ")
+}
+
+/// Whether `unwrap` has made the line part of an earlier one.
+pub fn is_rejoined(line: &Line<'_>) -> bool {
+    let width = line.preceding().next().map_or(0, str::len);
+    if !WRAP_WIDTHS.contains(&width) || !is_fragment(line.text, width) {
+        return false;
+    }
+    std::iter::successors(line.previous(), Line::previous)
+        .take(WRAPPED_BYTES / width)
+        .take_while(|earlier| earlier.text.len() == width)
+        .find(|earlier| !is_fragment(earlier.text, width))
+        .is_some_and(|first| unwrap(&first, Cow::Borrowed(first.text)).len() > width)
 }
 
 /// `KEY=value` or `"KEY" : "value",` with a journal field's name.

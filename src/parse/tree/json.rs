@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{Consumer, Error, Node, Value, is_wanted};
-use crate::input::limits::{Limit, OBJECT_DEPTH};
+use crate::input::limits::{Limit, OBJECT_DEPTH, OBJECT_VALUES};
 
 pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Result<(), Error> {
     if is_too_deep(text) {
@@ -17,10 +17,15 @@ pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Result<(), Er
     let mut documents = serde_json::Deserializer::from_str(text);
     let at = Cell::new(0);
     while documents.end().is_err() {
-        let seed = Seed { text, at: &at, consumer: Some(&mut *consumer), is_items: false };
-        let value = seed
-            .deserialize(&mut documents)
-            .map_err(|error| Error::Syntax { format: "JSON", line: error.line() })?;
+        let held = Cell::new(0);
+        let seed = Seed { text, at: &at, held: &held, consumer: Some(&mut *consumer), is_items: false };
+        let value = seed.deserialize(&mut documents).map_err(|error| {
+            if held.get() > OBJECT_VALUES {
+                Limit::ObjectValues.into()
+            } else {
+                Error::Syntax { format: "JSON", line: error.line() }
+            }
+        })?;
         consumer.document(&Node { at: 0, value });
     }
     Ok(())
@@ -45,6 +50,8 @@ struct Seed<'a, 's> {
     text: &'a str,
     /// The place of the latest key.
     at: &'s Cell<usize>,
+    /// How many values of the current object are held.
+    held: &'s Cell<usize>,
     /// Present for a document and for its `items`.
     consumer: Option<&'s mut dyn Consumer<'a>>,
     is_items: bool,
@@ -57,6 +64,10 @@ impl<'a> DeserializeSeed<'a> for Seed<'a, '_> {
     type Value = Value<'a>;
 
     fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<Value<'a>, D::Error> {
+        self.held.set(self.held.get() + 1);
+        if self.held.get() > OBJECT_VALUES {
+            return Err(de::Error::custom(Limit::ObjectValues));
+        }
         deserializer.deserialize_any(self)
     }
 }
@@ -97,11 +108,14 @@ impl<'a> Visitor<'a> for Seed<'a, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(mut self, mut elements: A) -> Result<Value<'a>, A::Error> {
-        let mut items = Vec::new();
+        let (mut items, held) = (Vec::new(), self.held.get());
         while let Some(value) = elements.next_element_seed(Seed { consumer: None, ..self })? {
             let item = Node { at: self.at.get(), value };
             match &mut self.consumer {
-                Some(consumer) => consumer.item(&item),
+                Some(consumer) => {
+                    consumer.item(&item);
+                    self.held.set(held);
+                }
                 None => items.push(item),
             }
         }
@@ -124,7 +138,7 @@ impl<'a> Visitor<'a> for Seed<'a, '_> {
                 .as_mut()
                 .filter(|_| is_items)
                 .map(|consumer| &mut **consumer as &mut dyn Consumer<'a>);
-            let value = fields.next_value_seed(Seed { text: self.text, at: self.at, consumer, is_items })?;
+            let value = fields.next_value_seed(Seed { consumer, is_items, ..self })?;
             entries.push((key, Node { at, value }));
         }
         Ok(Value::Map(entries))

@@ -6,13 +6,13 @@
 use std::borrow::Cow;
 
 use super::{Consumer, Node, Value, is_wanted, library, plain_scalar};
-use crate::input::limits::OBJECT_DEPTH;
+use crate::input::limits::{OBJECT_DEPTH, OBJECT_VALUES};
 
 pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Option<()> {
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         return None;
     }
-    let mut reader = Reader { text, start: 0, end: 0, column: 0, consumer };
+    let mut reader = Reader { text, start: 0, end: 0, column: 0, held: 0, consumer };
     reader.go_to(if text.starts_with("---\n") { 4 } else { 0 });
     let document = Node { at: 0, value: reader.map(0, 0)? };
     reader.is_done().then(|| reader.consumer.document(&document))
@@ -25,6 +25,8 @@ struct Reader<'a, 'c> {
     end: usize,
     /// Where its unread content begins: after the indentation, and after any `- ` that was read.
     column: usize,
+    /// How many values of the current object are held.
+    held: usize,
     consumer: &'c mut dyn Consumer<'a>,
 }
 
@@ -46,6 +48,11 @@ impl<'a> Reader<'a, '_> {
         self.go_to(self.end + 1);
     }
 
+    fn hold(&mut self) -> Option<()> {
+        self.held += 1;
+        (self.held < OBJECT_VALUES).then_some(())
+    }
+
     fn is_done(&self) -> bool {
         self.start == self.text.len()
     }
@@ -65,6 +72,7 @@ impl<'a> Reader<'a, '_> {
                 split_key(self.content()).filter(|_| self.column == column && depth < OBJECT_DEPTH / 2)?;
             let at = self.start;
             if is_wanted(key) {
+                self.hold()?;
                 let value = if rest.is_empty() {
                     self.nested(column, depth, depth == 0 && key == "items")?
                 } else {
@@ -96,25 +104,32 @@ impl<'a> Reader<'a, '_> {
         let mut items = Vec::new();
         while self.is_list_item(column) {
             self.column += 2;
+            let held = self.held;
+            self.hold()?;
             let (at, content) = (self.start, self.content());
             let value = if split_key(content).is_some() {
                 self.map(column + 2, depth + 1)?
             } else {
                 self.scalar(content, column)?
             };
-            if is_items { self.consumer.item(&Node { at, value }) } else { items.push(Node { at, value }) }
+            if is_items {
+                self.consumer.item(&Node { at, value });
+                self.held = held;
+            } else {
+                items.push(Node { at, value });
+            }
         }
         Some(Value::List(items))
     }
 
     /// Passes a key's value. What could continue outside its indentation, or define an anchor, is refused.
     fn skip(&mut self, rest: &str, column: usize) -> Option<()> {
-        let is_flow = rest.starts_with(['[', '{']) && !matches!(rest, "[]" | "{}");
+        let is_refused = rest.starts_with(['[', '{', '&']) && !matches!(rest, "[]" | "{}");
         self.next_line();
         while self.column > column || (rest.is_empty() && self.is_list_item(column)) {
             self.next_line();
         }
-        (!is_flow).then_some(())
+        (!is_refused).then_some(())
     }
 
     /// The scalar that begins with `first`, the end of the current line, and goes on while lines are deeper than `column`.

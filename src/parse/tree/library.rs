@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::{Consumer, Error, Node, Value, is_wanted, plain_scalar};
-use crate::input::limits::{ALIAS_NODES, Limit, OBJECT_DEPTH};
+use crate::input::limits::{ALIAS_NODES, Limit, OBJECT_DEPTH, OBJECT_VALUES};
 
 pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Result<(), Error> {
     let mut reader = Reader {
@@ -16,6 +16,7 @@ pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Result<(), Er
         anchors: HashMap::new(),
         nodes: 0,
         aliased: 0,
+        held: 0,
         line: (1, 0),
     };
     loop {
@@ -23,6 +24,7 @@ pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Result<(), Er
             (Event::StreamEnd, _) => return Ok(()),
             (Event::StreamStart | Event::DocumentStart(_) | Event::DocumentEnd | Event::Nothing, _) => {}
             (event, _) => {
+                reader.held = 0;
                 let value = reader.value(event, 0, Keep::Yes)?;
                 reader.consumer.document(&Node { at: 0, value });
             }
@@ -68,6 +70,8 @@ struct Reader<'a, 'c> {
     /// Nodes so far, with each alias counted as what it stands for, and long text as several.
     nodes: usize,
     aliased: usize,
+    /// How many values of the current object are held.
+    held: usize,
     /// The last line that was looked up, and its offset.
     line: (usize, usize),
 }
@@ -93,6 +97,10 @@ impl<'a> Reader<'a, '_> {
     fn value(&mut self, event: Event<'a>, depth: usize, keep: Keep) -> Result<Value<'a>, Error> {
         if depth > OBJECT_DEPTH {
             return Err(Limit::ObjectDepth.into());
+        }
+        self.held += usize::from(keep != Keep::No);
+        if self.held > OBJECT_VALUES {
+            return Err(Limit::ObjectValues.into());
         }
         let before = self.nodes;
         self.nodes += 1;
@@ -135,6 +143,7 @@ impl<'a> Reader<'a, '_> {
             if event == Event::SequenceEnd {
                 return Ok(Value::List(items));
             }
+            let held = self.held;
             let item = Node {
                 at,
                 value: self.value(event, depth + 1, if keep == Keep::No { Keep::No } else { Keep::Yes })?,
@@ -142,7 +151,10 @@ impl<'a> Reader<'a, '_> {
             match keep {
                 Keep::Yes if depth > 0 => items.push(item),
                 Keep::No => {}
-                _ => self.consumer.item(&item),
+                _ => {
+                    self.consumer.item(&item);
+                    self.held = held;
+                }
             }
         }
     }
