@@ -1,8 +1,9 @@
 use crate::grade::State;
 use crate::parse::Kind;
-use crate::rules::node::trouble::episodes;
+use crate::rules::node::trouble::{Episode, episodes};
 use crate::rules::{Check, Draft, Leads, Needs, Rule};
 use crate::time::Duration;
+use crate::timeline::Pod;
 
 pub static RULE: Rule = Rule {
     id: "mirror-pod-failing",
@@ -28,16 +29,22 @@ fn is_change(kind: Kind) -> bool {
     matches!(kind, Kind::MirrorAdded | Kind::MirrorRemoved)
 }
 
+/// A pod is synced at least this often.
+const SYNC: Duration = Duration::secs(90);
+
+/// Failures too few for steady retries, with a call that succeeded between them, are not one spell.
+fn is_sporadic(pod: &Pod<'_>, episode: &Episode<'_>) -> bool {
+    let failures: i64 = episode.events.iter().map(|event| i64::from(event.count)).sum();
+    failures <= episode.window.length().0 / SYNC.0
+        && pod.all(is_change).any(|change| episode.window.contains(change.time))
+}
+
 fn check(check: &Check<'_>) -> Vec<Draft> {
     check.each_pod(|id, pod| {
-        // A change of the mirror is a call that succeeded, so failures on either side of it are not one spell.
-        let lasting = pod
-            .events
-            .split(|event| is_change(event.kind))
-            .flat_map(|events| {
-                episodes(events.iter().filter(|event| matches!(event.kind, Kind::MirrorFailed(_))), SILENCE)
-            })
-            .filter(|episode| episode.window.length() >= check.thresholds.brief);
+        let lasting =
+            episodes(pod.all(|kind| matches!(kind, Kind::MirrorFailed(_))), SILENCE).into_iter().filter(
+                |episode| episode.window.length() >= check.thresholds.brief && !is_sporadic(pod, episode),
+            );
         lasting.filter_map(move |episode| {
             let last = episode.events.iter().max_by_key(|event| event.last)?;
             let Kind::MirrorFailed(cause) = last.kind else { return None };
