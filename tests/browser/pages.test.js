@@ -100,6 +100,13 @@ for (const [place, embed] of [["as a file", (html) => html], ["in Prow's lens", 
       }
     });
 
+    it("lists the lines of a finding that is part of the story", async () => {
+      await showRace();
+      await frame.locator(".finding", { hasText: "sandbox-slow" }).click();
+      await frame.locator("#mr-detail .proof").last().click();
+      await detailWith(frame, "crio_service.log");
+    });
+
     it("works by keyboard", async () => {
       await frame.locator(".finding", { hasText: "installer-out-of-order" }).press("Enter");
       const start = await view(frame);
@@ -141,6 +148,25 @@ it("draws once a collapsed lens is opened", async () => {
   await page.evaluate(() => (document.querySelector("div").hidden = false));
   await frame.locator("#mr-view", { hasText: "lanes" }).waitFor();
   await pointOf(frame, "sandbox");
+  assert.deepEqual(await mishaps(), []);
+  await page.close();
+});
+
+it("stays usable with 12,000 pods, and says what it left out", async () => {
+  const log = path.join(folder, "kubelet.log");
+  const line = (_, pod) => {
+    const time = new Date(pod * 1000).toISOString().slice(11, 19);
+    return `Mar 14 ${time}.000000 node-${pod % 20} hyperkube[1]: I0314 ${time}.000000 1 kubelet.go:2076] "SyncLoop ADD" source="api" pods=[load/pod-${pod}]\n`;
+  };
+  fs.writeFileSync(log, Array.from({ length: 12000 }, line).join(""));
+  const html = mustread("analyze", "-f", "html", "--year", "2022", log);
+  assert.ok(html.length < 5e6);
+  const { page, frame, mishaps } = await open(browser, file, html);
+  assert.match(await frame.textContent("#mr-alerts"), /leaves out [\d,]+ pods/);
+  await frame.click("#mr-reset");
+  assert.ok((await view(frame)).lanes >= 10000);
+  await frame.fill("#mr-filter", "pod-1234");
+  assert.equal((await view(frame)).lanes, 2);
   assert.deepEqual(await mishaps(), []);
   await page.close();
 });

@@ -119,7 +119,7 @@ class Brush {
     const tip = isOpen ? Math.min(14, width / 2) : 0;
     this.use(look).fillRect(left, y, width - tip, height);
     if (look === "trouble") this.hatch(left, left + width - tip, y, height, "stripe");
-    if (look === "revision") this.use("ink").fillRect(left, y, 1.5, height);
+    if (look === "revision") this.use("faint").fillRect(left, y - 2, 2, height + 4);
     if (look in OUTLINES) {
       this.pen.setLineDash(look === "pull" ? [3, 2] : []);
       this.use(OUTLINES[look]).strokeRect(left, y, width - tip, height);
@@ -146,7 +146,9 @@ class Brush {
     const corners = look === "mark" ? [[0, -5], [5, 0], [0, 5], [-5, 0]] : [[0, -5], [5, 4], [-5, 4]];
     pen.beginPath();
     corners.forEach(([right, down]) => pen.lineTo(x + right, y + down));
+    pen.closePath();
     pen.fill();
+    this.use("paper").stroke();
   }
 }
 
@@ -216,7 +218,7 @@ class Chart {
 
   /** @param {number} from @param {number} to */
   look(from, to) {
-    const span = Math.min(Math.max(to - from, 50), Math.max(this.lanes.end * 1.2, 10000));
+    const span = Math.min(Math.max(to - from, 50), Math.max(this.lanes.end * 1.5, 15000));
     const middle = Math.min(Math.max((from + to) / 2, 0), this.lanes.end);
     [this.from, this.to] = [middle - span / 2, middle + span / 2];
     this.draw();

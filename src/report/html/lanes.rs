@@ -176,7 +176,7 @@ pub fn build<'r>(
         .filter(|(number, _)| *number > 0)
         .map(|(number, noun)| count(number, noun))
         .collect();
-    let cut = (!left_out.is_empty()).then(|| format!("To stay small, this page leaves out {}. The pods of the worst findings are all here; --namespace, --node and --pod choose others.", crate::words::list(left_out, 3)));
+    let cut = (!left_out.is_empty()).then(|| format!("To stay small, this page leaves out {}. Pods of the worst findings come first; --namespace, --node and --pod choose others.", crate::words::list(left_out, 3)));
     let redacted = report.redacted.then(|| "Addresses and host names are replaced by stand-ins.".to_owned());
     let data = Data {
         verdict: prose::verdict(report),
@@ -271,16 +271,14 @@ impl<'r> Builder<'r> {
             self.lane_rows.insert((name, ""), row);
             for finding in findings {
                 let line = finding.evidence.first().map(|line| self.line(&line.citation));
-                let state = finding
-                    .facts
-                    .get("conditions")
-                    .and_then(|conditions| conditions[0].as_str())
-                    .unwrap_or_default();
+                let conditions = finding.facts.get("conditions").and_then(|list| list.as_array());
+                let state = conditions.into_iter().flatten().filter_map(|condition| condition.as_str());
+                let state = state.collect::<Vec<_>>().join(" or ");
                 for period in finding.periods() {
                     self.item(
                         row,
                         (period.from, period.to),
-                        [state, &finding.quotes.join("\n")],
+                        [&state, &finding.quotes.join("\n")],
                         look_of(finding.severity),
                         line,
                         finding.state != State::Recovered,

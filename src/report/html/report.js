@@ -11,8 +11,8 @@
 const page = /** @type {Page} */ (pageData());
 const filter = /** @type {HTMLInputElement} */ (byId("mr-filter"));
 const chart = new Chart(page, showItem, () => {
-  const [from, to] = [Math.max(chart.from, 0), Math.min(chart.to, page.end)];
-  const text = `${chart.shown.length} of ${page.rows.length} lanes, ${chart.clock(from).slice(0, 8)} to ${chart.clock(to).slice(0, 8)} (${duration(chart.to - chart.from)})`;
+  const [from, to] = [chart.from, chart.to];
+  const text = `${chart.shown.length} of ${page.rows.length} lanes, ${chart.clock(from).slice(0, 8)} to ${chart.clock(to).slice(0, 8)} (${duration(to - from)})`;
   if (byId("mr-view").textContent !== text) byId("mr-view").textContent = text;
 });
 
@@ -64,12 +64,12 @@ function rowsWhere(isWanted) {
 
 /** @param {Finding} finding @param {Element} button */
 function showFinding(finding, button) {
-  const own = new Set(finding.rows);
   const nodes = new Set(finding.rows.map((row) => page.rows[row].parent));
   const pins = finding.evidence.flatMap((line, index) => {
     const pin = finding.pins[index];
     return pin ? [{ time: pin[0], row: pin[1], number: index + 1, note: line.note, onChoose: () => showEvidence(line) }] : [];
   });
+  const own = new Set([...finding.rows.filter((row) => page.rows[row].items.length > 0), ...pins.map((pin) => pin.row)]);
   const [from, to] = finding.zoom;
   const margin = Math.max((to - from) * 0.12, 3000);
   const isTroubleBeside = (/** @type {Row} */ row) =>
@@ -109,6 +109,23 @@ function showEvidence(line) {
   showDetail(`${line.subject}: ${line.note}`, "", [line.path, line.line, line.text]);
 }
 
+/** A finding's lines, numbered as its pins are. @param {Element} parent @param {Finding} finding */
+function addProofs(parent, finding) {
+  const proofs = add(parent, "div", "proofs");
+  finding.evidence.forEach((line, index) => {
+    const proof = add(proofs, "button", "proof");
+    add(proof, "span", "number", String(index + 1));
+    [line.time?.slice(11, 23) ?? "", line.subject, line.note].forEach((text) => add(proof, "span", "", text));
+    proof.addEventListener("click", () => showEvidence(line));
+  });
+}
+
+/** @param {Finding} part */
+function showPart(part) {
+  showDetail(part.summary, [part.detail, ...part.quotes].join(" "), null);
+  addProofs(byId("mr-detail"), part);
+}
+
 /** @param {Element} parent @param {Finding} lead */
 function addStory(parent, lead) {
   const story = add(parent, "article", `story ${lead.severity}`);
@@ -120,17 +137,12 @@ function addStory(parent, lead) {
   if (lead.known_issue) addLink(add(story, "p", "", "Known issue: "), lead.known_issue.url);
   const columns = add(story, "div", "columns");
   columns.hidden = true;
-  const [proofs, parts] = [add(columns, "div", "proofs"), add(columns, "div")];
-  lead.evidence.forEach((line, index) => {
-    const proof = add(proofs, "button", "proof");
-    add(proof, "span", "number", String(index + 1));
-    [line.time?.slice(11, 23) ?? "", line.subject, line.note].forEach((text) => add(proof, "span", "", text));
-    proof.addEventListener("click", () => showEvidence(line));
-  });
+  addProofs(columns, lead);
+  const parts = add(columns, "div");
   const members = page.findings.filter((finding) => finding.part_of === lead.id);
   const list = members.length > 5 ? add(parts, "details") : parts;
   if (list !== parts) add(list, "summary", "", `${members.length} findings are part of this`);
-  members.forEach((part) => addTitle(list, part, () => showDetail(part.summary, [part.detail, ...part.quotes].join(" "), null)));
+  members.forEach((part) => addTitle(list, part, () => showPart(part)));
   add(parts, "p", "faint", lead.advice);
   return title;
 }
@@ -167,8 +179,8 @@ function start() {
   const routine = leads.filter((lead) => lead.severity === "info");
   if (routine.length > 0) {
     const folded = add(byId("mr-stories"), "details");
-    add(folded, "summary", "faint", `Routine: ${routine.length}`);
-    routine.forEach((lead) => addStory(folded, lead));
+    add(folded, "summary", "faint", `${routine.length} routine ${routine.length === 1 ? "finding" : "findings"}`);
+    folded.addEventListener("toggle", () => routine.forEach((lead) => addStory(folded, lead)), { once: true });
   }
   addLegend();
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", addLegend);
