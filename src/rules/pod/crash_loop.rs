@@ -80,18 +80,21 @@ fn nameless_in_back_off<'a>(pod: &Pod<'a>, name: &str) -> BTreeSet<&'a str> {
         let exit = run.exit.filter(|_| is_nameless && !run.exit_was_replayed && run.signal.is_none())?;
         pod.stop_request().is_none_or(|asked| exit.time < asked.time).then_some(exit.time)
     };
+    let mut exits: Vec<Time> = pod.runs.iter().filter_map(|run| Some(run.exit?.time)).collect();
+    exits.sort_unstable();
     let is_backed_off = |run: &Run<'_>| {
         unasked_exit(run).is_some_and(|exit| {
             let begun = &back_offs[..back_offs.partition_point(|event| event.time <= exit + SYNC_LAG)];
-            begun.last().is_some_and(|event| exit <= event.last)
+            // Of the exits just before a back-off, only the last set it off.
+            let next = exits.get(exits.partition_point(|other| *other <= exit));
+            begun.last().is_some_and(|event| exit <= event.last && next.is_none_or(|next| *next > event.time))
         })
     };
     let Some(first) = pod.runs.iter().position(is_backed_off) else { return BTreeSet::new() };
     // The first exit of a loop is restarted at once, with no back-off.
-    let opening = pod.runs[..first]
-        .last()
-        .filter(|run| unasked_exit(run).is_some() && run.exit_code() == pod.runs[first].exit_code());
-    pod.runs[first..].iter().filter(|run| is_backed_off(run)).chain(opening).map(|run| run.id).collect()
+    let opening = pod.runs[..first].last().filter(|run| unasked_exit(run).is_some());
+    let runs = pod.runs[first..].iter().filter(|run| is_backed_off(run)).chain(opening);
+    runs.filter(|run| run.exit_code() == pod.runs[first].exit_code()).map(|run| run.id).collect()
 }
 
 fn report(check: &Check<'_>, id: PodId, name: &str, takes_nameless: bool) -> Option<Draft> {
@@ -241,9 +244,7 @@ fn state(pod: &Pod<'_>, status: Option<&ContainerStatus>, latest: Option<&Run<'_
         _ if is_done => State::Recovered,
         Some(status)
             if is_backing_off(status)
-                && !restart
-                    .and_then(|run| run.start)
-                    .is_some_and(|start| Some(start.time) > pod.snapshot) =>
+                && restart.and_then(|run| run.start).is_none_or(|start| Some(start.time) <= pod.snapshot) =>
         {
             State::Ongoing
         }

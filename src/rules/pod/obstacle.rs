@@ -198,11 +198,8 @@ impl Obstacle {
 
 /// A pod that cannot start holds up whatever waits for it.
 pub fn explains(lead: &Draft, part: &Draft) -> bool {
-    part.is(&[
-        "installer-missing",
-        "operator-degraded",
-        "revision-stalled",
-        "sandbox-slow",
-        "pod-stuck-pending",
-    ]) && lead.meets(part, Duration::MINUTE)
+    let is_most_of_wait = lead.window().length().0 * 2 >= part.window().length().0;
+    (part.is(&["installer-missing", "operator-degraded", "revision-stalled", "sandbox-slow"])
+        || (part.is(&["pod-stuck-pending"]) && is_most_of_wait))
+        && lead.meets(part, Duration::MINUTE)
 }
