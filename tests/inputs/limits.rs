@@ -37,6 +37,7 @@ fn an_object_of_endless_values() {
     let (values, limit) = ("1,".repeat(500_000), "object size limit");
     assert_refused("input", format!("{POD}spec:\n{}", "- a\n".repeat(500_000)), limit);
     assert_refused("input", format!(r#"{{"apiVersion":"v1","kind":"Pod","spec":[{values}1]}}"#), limit);
+    assert_refused("input", format!("{POD}spec: [[{values}1,1]]"), limit);
     let list =
         format!(r#"{{"kind":"PodList","items":[{values}{{"kind":"Pod","metadata":{{"name":"a"}}}}]}}"#);
     assert_eq!(run("input", list).0, 0, "a list's items are counted one by one");

@@ -47,18 +47,18 @@ fn any_order_layers_and_jobs_give_the_same_report() {
 fn nested_archives_and_changed_members_give_the_same_diagnosis() {
     let files = gather();
     let expected = diagnosis(&of_folder(&files));
-    let each = |change: &dyn Fn(&str, &[u8]) -> (String, Vec<u8>)| -> Files {
-        files.iter().map(|(name, content)| change(name, content)).collect()
-    };
-    let images = [each(&|name, bytes| file(&format!("one/{name}"), bytes)), files.clone()].concat();
+    type Change = fn(&str, &[u8]) -> (String, Vec<u8>);
+    let each =
+        |change: Change| -> Files { files.iter().map(|(name, content)| change(name, content)).collect() };
+    let images = [each(|name, bytes| file(&format!("one/{name}"), bytes)), files.clone()].concat();
     let cases = [
         zip(&[file("case/gather.tar.gz", gzip(&tar(&files)))], Stored),
         gzip(&tar(&[file("gather.zip", zip(&files, Deflated))])),
         tar(&[file("outer.tar", tar(&[file("inner.tar", tar(&files))]))]),
-        tar(&each(&|name, bytes| file(&format!("{name}.gz"), gzip(bytes)))),
-        tar(&each(&|name, bytes| file(name, utf16(str::from_utf8(bytes).unwrap())))),
-        zip(&each(&|name, bytes| file(&name.replace('/', "\\"), bytes)), Deflated),
-        pax(&each(&|name, bytes| file(&format!("../../{name}"), bytes))),
+        tar(&each(|name, bytes| file(&format!("{name}.gz"), gzip(bytes)))),
+        tar(&each(|name, bytes| file(name, utf16(str::from_utf8(bytes).unwrap())))),
+        zip(&each(|name, bytes| file(&name.replace('/', "\\"), bytes)), Deflated),
+        pax(&each(|name, bytes| file(&format!("../../{name}"), bytes))),
         tar(&images),
     ];
     for (index, case) in cases.iter().enumerate() {

@@ -33,6 +33,9 @@ pub struct Entry<'a> {
     pub offset: usize,
 }
 
+/// When a zone was seen, against which clock, and its offset.
+type ZoneEvidence = (Time, Clock, Duration);
+
 /// What a line turned out to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
@@ -218,7 +221,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The best time that the entry gives, and what its two clocks show about zones: see `ZoneHint`.
-    pub fn stamp(&self) -> Option<(Stamp, Option<(Time, Clock, Duration)>)> {
+    pub fn stamp(&self) -> Option<(Stamp, Option<ZoneEvidence>)> {
         let wall = |time: Time| Stamp { time, clock: Clock::Prefix };
         Some(match (self.prefix.time, self.header) {
             (PrefixTime::Wall(prefix), Some(Header::Logrus { time, .. })) => {

@@ -1,6 +1,7 @@
 //! Any YAML, through saphyr's parser, within the limits on nesting and aliases.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
@@ -9,6 +10,9 @@ use super::{Consumer, Error, Node, Value, is_wanted, plain_scalar};
 use crate::input::limits::{ALIAS_NODES, Limit, OBJECT_DEPTH, OBJECT_VALUES};
 
 pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Result<(), Error> {
+    if has_endless_flow(text) {
+        return Err(Limit::ObjectValues.into());
+    }
     let mut reader = Reader {
         text,
         parser: Parser::new_from_str(text),
@@ -30,6 +34,21 @@ pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Result<(), Er
             }
         }
     }
+}
+
+/// The parser holds every token of a bracketed collection that could be a key before it gives one event.
+/// This feeds it the text only while it keeps giving events.
+fn has_endless_flow(text: &str) -> bool {
+    if memchr::memchr_iter(b',', text.as_bytes()).count() <= OBJECT_VALUES {
+        return false;
+    }
+    let commas = Cell::new(0);
+    let fed = text.chars().take_while(|&next| {
+        commas.set(commas.get() + usize::from(next == ','));
+        commas.get() <= OBJECT_VALUES
+    });
+    Parser::new_from_iter(fed).take_while(Result::is_ok).any(|_| commas.replace(0) > OBJECT_VALUES)
+        || commas.get() > OBJECT_VALUES
 }
 
 /// Reads one scalar that follows a key in column `column`.

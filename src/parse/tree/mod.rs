@@ -49,11 +49,7 @@ pub fn read<'a, C: Consumer<'a>>(text: &'a str, start: impl Fn() -> C) -> Result
     let (frame, text) = (&text[..begin], &text[begin..end]);
     let fresh = || Shifted { consumer: start(), by: begin };
     let mut shifted = fresh();
-    let result = if text
-        .trim_start()
-        .strip_prefix('{')
-        .is_some_and(|rest| rest.trim_start().starts_with(['"', '}']))
-    {
+    let result = if is_json(text) {
         json::read(text, &mut shifted)
     } else if kubectl::read(text, &mut shifted).is_some() {
         Ok(())
@@ -65,6 +61,13 @@ pub fn read<'a, C: Consumer<'a>>(text: &'a str, start: impl Fn() -> C) -> Result
         Error::Syntax { format, line } => Error::Syntax { format, line: line + frame.lines().count() },
         limit => limit,
     })
+}
+
+/// An object, or an array of them.
+fn is_json(text: &str) -> bool {
+    let text = text.trim_start();
+    let first = text.strip_prefix('[').unwrap_or(text).trim_start();
+    first.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '}']))
 }
 
 /// What is left of a paste without the code fence and the shell prompts around it.
