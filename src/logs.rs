@@ -43,9 +43,11 @@ pub struct LogLine {
 /// Something in a line that shows whom it is about.
 enum Sign<'a> {
     Id,
-    /// A name, with the lives of it that were chosen.
-    Name(Vec<&'a Pod<'a>>),
+    Name(Lives<'a>),
 }
+
+/// The chosen lives of one name, by namespace.
+type Lives<'a> = HashMap<&'a str, Vec<&'a Pod<'a>>>;
 
 pub struct Search<'a> {
     cluster: &'a Cluster<'a>,
@@ -66,11 +68,21 @@ struct Found {
     lines: Vec<(u64, String)>,
 }
 
+/// The namespaces' lives that a line could mean. Where a name is in many, the line must say which.
+fn candidates<'l, 'a>(lives: &'l Lives<'a>, body: &str, member: &Member) -> Vec<&'l Vec<&'a Pod<'a>>> {
+    if lives.len() <= 2 {
+        return lives.values().collect();
+    }
+    let operators = if let Role::OperatorLog(_, operand) = member.role { operand.namespace() } else { "" };
+    let words = body.split(|character: char| !character.is_ascii_alphanumeric() && character != '-');
+    words.chain([operators, ""]).filter_map(|word| lives.get(word)).collect()
+}
+
 impl<'a> Search<'a> {
     pub fn new(case: &Case<'a>, filter: &'a Filter, grep: Option<&'a Regex>) -> Result<Search<'a>, Error> {
         let cluster = case.cluster;
         let mut words: Vec<(String, Sign<'a>)> = Vec::new();
-        let mut names: HashMap<&str, Vec<&Pod<'_>>> = HashMap::new();
+        let mut names: HashMap<&str, Lives<'_>> = HashMap::new();
         for (_, pod) in
             cluster.each_pod().filter(|(id, pod)| filter.chooses_pods() && filter.names_pod(*id, pod))
         {
@@ -82,7 +94,7 @@ impl<'a> Search<'a> {
                 .flat_map(|uid| [(*uid).to_owned(), uid.replace('-', "_")]);
             let ids = pod.ids.iter().filter_map(|id| id.get(..ID_PREFIX)).map(str::to_owned);
             words.extend(uids.chain(ids).filter(|word| word.len() >= ID_PREFIX).map(|word| (word, Sign::Id)));
-            names.entry(pod.name).or_default().push(pod);
+            names.entry(pod.name).or_default().entry(pod.namespace).or_default().push(pod);
         }
         words.extend(names.into_iter().map(|(name, lives)| (name.to_owned(), Sign::Name(lives))));
         let (words, signs): (Vec<_>, Vec<_>) = words.into_iter().unzip();
@@ -155,8 +167,9 @@ impl<'a> Search<'a> {
         let Some((finder, signs)) = &self.signs else { return true };
         finder.find_overlapping_iter(body).any(|found| match &signs[found.pattern()] {
             Sign::Id => true,
-            Sign::Name(lives) => lives.iter().any(|pod| {
-                self.names(pod, body, found.range(), member) && self.is_life_at(pod, lives.len(), time)
+            Sign::Name(lives) => candidates(lives, body, member).into_iter().any(|lives| {
+                lives.first().is_some_and(|pod| self.names(pod, body, found.range(), member))
+                    && lives.iter().any(|pod| self.is_life_at(pod, lives.len(), time))
             }),
         })
     }

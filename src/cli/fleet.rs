@@ -1,5 +1,6 @@
 //! `sweep` and `diff`.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -121,6 +122,9 @@ fn runs(args: &Sweep) -> Result<Vec<Input>, Error> {
             return Err(Error::input(list.display(), "lists no run"));
         }
     }
+    // Lists from overlapping searches repeat runs, which would raise their signatures' share.
+    let mut listed = HashSet::new();
+    names.retain(|name| listed.insert(name.clone()));
     args.shared.output.refuse_inputs(&names)?;
     Ok(names.iter().map(|name| Input::from_argument(name)).collect())
 }

@@ -38,6 +38,20 @@ fn logs_include_lines_that_carry_only_an_id() {
 }
 
 #[test]
+fn logs_keep_one_name_in_many_namespaces_apart() {
+    let folder = TempDir::new().unwrap();
+    let log =
+        ["a-1", "a-2", "a-3", "b-1"].map(|namespace| failing_pull(&format!("{namespace}/web"), namespace));
+    let text = out(&["logs", &write(&folder, "kubelet.log", log.concat()), "--pod", "a-*/web"]);
+    assert!(text.contains("a-3/web") && !text.contains("b-1"), "{text}");
+}
+
+#[test]
+fn a_run_named_twice_is_swept_once() {
+    assert_eq!(json(&["sweep", GATHER, GATHER])["runs"], 1);
+}
+
+#[test]
 fn revisions_mark_the_inversion_and_agree_with_the_finding() {
     let node = json(&["revisions", GATHER])["operands"][0]["nodes"][0].clone();
     assert_eq!(node["installers"][1]["revision"], 11);
