@@ -1,7 +1,8 @@
 //! Every rule against its fixtures in `fixtures/rules/<rule>/`.
 //!
 //! An input named `fault-*` must give the finding that `expected.json` describes under its name. An input
-//! named `healthy-*` is a near miss, and must give nothing at warning or above.
+//! named `healthy-*` is a near miss, and must give nothing at warning or above, nor any finding of a rule
+//! whose faults are all routine.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,6 +36,10 @@ fn rule_folders() -> Vec<PathBuf> {
     entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/rules"), "")
 }
 
+fn expected(folder: &Path) -> Value {
+    serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap()
+}
+
 /// Whether `actual` has every field of `expected`, at any depth.
 fn covers(actual: &Value, expected: &Value) -> bool {
     match expected {
@@ -59,8 +64,7 @@ fn assert_cites_real_lines(input: &Path, finding: &Value) {
 fn each_fault_gives_its_finding_and_cites_real_lines() {
     let mut wrong = Vec::new();
     for folder in rule_folders() {
-        let expected: Value =
-            serde_json::from_slice(&fs::read(folder.join("expected.json")).unwrap()).unwrap();
+        let expected = expected(&folder);
         for input in entries(&folder, "fault-") {
             let (wanted, found) = (&expected[name(&input)], findings(&input));
             assert!(wanted["severity"].is_string(), "{input:?}: expected.json gives no severity");
@@ -76,9 +80,16 @@ fn each_fault_gives_its_finding_and_cites_real_lines() {
 #[test]
 fn each_near_miss_is_quiet() {
     let mut noise = Vec::new();
-    for input in rule_folders().iter().flat_map(|folder| entries(folder, "healthy-")) {
-        let loud = findings(&input).into_iter().filter(|finding| finding["severity"] != "info");
-        noise.extend(loud.map(|finding| format!("{input:?}: {}", finding["summary"])));
+    for folder in rule_folders() {
+        let is_routine =
+            expected(&folder).as_object().unwrap().values().all(|fault| fault["severity"] == "info");
+        let is_noise = |finding: &Value| {
+            finding["severity"] != "info" || (is_routine && finding["rule"] == name(&folder))
+        };
+        for input in entries(&folder, "healthy-") {
+            let loud = findings(&input).into_iter().filter(is_noise);
+            noise.extend(loud.map(|finding| format!("{input:?}: {}", finding["summary"])));
+        }
     }
     assert!(noise.is_empty(), "{}", noise.join("\n"));
 }

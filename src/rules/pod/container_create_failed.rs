@@ -42,7 +42,7 @@ pub static OBSTACLE: Obstacle = Obstacle {
     part_key: "container",
     could_not: |container| {
         format!(
-            "create {}",
+            "start {}",
             if container.is_empty() { "a container".to_owned() } else { format!("container {container}") }
         )
     },

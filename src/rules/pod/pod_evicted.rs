@@ -37,7 +37,7 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
     check.each_pod(|id, pod| {
         let event = pod.first(|kind| matches!(kind, Kind::Evicted | Kind::EvictionFailed))?;
         let (resource, pressure) = resource(check, pod, event);
-        let reason = if resource.is_empty() { String::new() } else { format!(" for lack of {resource}") };
+        let reason = if resource.is_empty() { String::new() } else { format!(" to free {resource}") };
         let draft = Draft {
             variant: Some(resource.to_owned()),
             ..check.about_pod(&RULE, id, Window::at(event.time))

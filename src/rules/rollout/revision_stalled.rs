@@ -94,10 +94,17 @@ fn waiting(
         .filter(|installer| installer.revision == wanted)
         .map(|installer| installer.requested)
         .min();
-    let began = notes.first().map(|note| note.time).or(installer)?;
-    let last = notes.iter().map(|note| note.last).max().unwrap_or(began);
     let target =
         rollout.status.filter(|(_, status)| status.target == wanted && status.current.value < wanted);
+    let seen = notes.first().map(|note| note.time).or(installer);
+    // The object alone tells only when the whole rollout began, so each other node is allowed its turn.
+    let estimated = target.and_then(|(object, _)| {
+        let others = object.nodes.iter().skip(1);
+        Some(others.fold(object.progressing_since?, |time, _| time + check.thresholds.revision_stalled))
+    });
+    let estimated = estimated.map(|time| time.max(last_activity(check, rollout).unwrap_or(time)));
+    let began = seen.or(estimated)?;
+    let last = notes.iter().map(|note| note.last).max().unwrap_or(began);
     let reached = rollout.reached(wanted);
     let snapshot = check.cluster.state.snapshot;
     let (end, state) = match reached.map(|reached| reached.time).into_iter().chain(superseded).min() {
@@ -124,6 +131,8 @@ fn waiting(
     let mut draft = about(check, rollout, window, wanted, found)
         .cause(cause)
         .say(why)
+        .say(if seen.is_some() { "" } else { "The start of the wait is estimated from that of the rollout." })
+        .inferred_if(seen.is_none())
         .beside("operator", notes.first().map(|note| note.mark()), format!("wants revision {wanted}"))
         .beside("operator", latest.filter(|latest| latest.time > began).map(Event::mark), "still waiting")
         .beside("operator", reached.map(Event::mark), "the node got there");
@@ -138,22 +147,24 @@ fn waiting(
     Some(check.grade_harm(draft, state))
 }
 
+/// When the operator was last seen at work on any node of the operand.
+fn last_activity(check: &Check<'_>, rollout: &Rollout<'_>) -> Option<Time> {
+    let of_operand = check.cluster.rollouts.iter().filter(|other| other.operand == rollout.operand);
+    of_operand
+        .flat_map(|other| {
+            let requests = other.installers.iter().map(|installer| installer.requested);
+            other.notes.iter().map(|note| note.last).chain(requests)
+        })
+        .max()
+}
+
 /// A newer revision exists, yet no node of the operand is being rolled.
 fn never_begun(check: &Check<'_>, rollout: &Rollout<'_>) -> Option<Draft> {
     let (object, status) = rollout.status?;
     let wanted = object.latest_revision.value.max(1);
     let is_idle = status.current.value < wanted && object.nodes.iter().all(|node| node.target == 0);
     // Between two nodes' turns the operator is idle for a moment.
-    let of_operand = check.cluster.rollouts.iter().filter(|other| other.operand == rollout.operand);
-    let busy = of_operand
-        .flat_map(|other| {
-            other
-                .notes
-                .iter()
-                .map(|note| note.last)
-                .chain(other.installers.iter().map(|installer| installer.requested))
-        })
-        .max();
+    let busy = last_activity(check, rollout);
     let window =
         Window::new(object.progressing_since.max(busy).filter(|_| is_idle)?, check.cluster.state.snapshot?);
     let draft = about(check, rollout, window, wanted, Some(status.current.value))
