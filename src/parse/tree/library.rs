@@ -54,6 +54,9 @@ fn has_endless_flow(text: &str) -> bool {
 /// Reads one scalar that follows a key in column `column`.
 pub fn scalar(written: &str, column: usize) -> Option<Value<'static>> {
     let document = format!("{:column$}k: {written}", "");
+    if has_endless_flow(&document) {
+        return None;
+    }
     let mut events = Parser::new_from_str(&document).skip(4).map(|event| event.ok().map(|(event, _)| event));
     match (events.next()??, events.next()??, events.next()??) {
         (Event::Scalar(text, style, 0, None), Event::MappingEnd, Event::DocumentEnd) => {
