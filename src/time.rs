@@ -27,7 +27,8 @@ impl Time {
     }
 
     pub(crate) fn parse_rfc3339(text: &str) -> Option<Time> {
-        let time = DateTime::parse_from_rfc3339(text).ok()?;
+        // Tools that rewrite objects may drop the offset's colon, which only the lenient parser takes.
+        let time = DateTime::parse_from_rfc3339(text).or_else(|_| text.parse()).ok()?;
         // Go prints an unset time as year 1.
         (time.year() >= 1970).then(|| Time(time.timestamp_micros()))
     }
@@ -210,6 +211,14 @@ impl Window {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_offset_is_read_with_or_without_its_colon() {
+        let noon = Some(Time(1_704_110_400_000_000));
+        for text in ["2024-01-01T12:00:00Z", "2024-01-01T12:00:00+0000", "2024-01-01 14:00:00+02:00"] {
+            assert_eq!(Time::parse_rfc3339(text), noon, "{text}");
+        }
+    }
 
     #[test]
     fn durations_use_the_unit_a_reader_expects() {

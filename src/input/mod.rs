@@ -89,7 +89,6 @@ pub struct Reading {
     /// Counts the bytes taken from the inputs.
     pub progress: Arc<AtomicU64>,
     /// The address of Google Cloud Storage, or of what stands in for it.
-    #[cfg_attr(not(feature = "fetch"), expect(dead_code))]
     pub storage_url: String,
 }
 

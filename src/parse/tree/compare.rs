@@ -38,12 +38,14 @@ pub fn compare(text: &str) -> Comparison {
     }
 }
 
+/// How many objects the quick reader finds, unless it declines.
 #[cfg(feature = "internals")]
 pub fn count_quickly(text: &str) -> Option<usize> {
     let mut all = All::default();
     kubectl::read(text, &mut all).map(|()| all.0.len())
 }
 
+/// How many objects the library finds, if the text is YAML.
 #[cfg(feature = "internals")]
 pub fn count_with_library(text: &str) -> Option<usize> {
     let mut all = All::default();
@@ -155,7 +157,9 @@ mod tests {
                 Ok(())
             })
             .unwrap();
-        assert_eq!(compare("items: [{reason: A}]\n"), Comparison::Refused);
+        for text in ["items: [{reason: A}]\n", "items:\n- # note\n  late\n", "items:\n- \n  late\n"] {
+            assert_eq!(compare(text), Comparison::Refused, "{text}");
+        }
     }
 
     /// Reads `fixtures/`, and each `.tar.gz` under the folder that `MUSTREAD_GATHERS` names.

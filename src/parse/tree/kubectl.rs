@@ -109,6 +109,9 @@ impl<'a> Reader<'a, '_> {
             let (at, content) = (self.start, self.content());
             let value = if split_key(content).is_some() {
                 self.map(column + 2, depth + 1)?
+            } else if content.is_empty() || content.starts_with(['#', ' ', '\t', '!', '&']) {
+                // The item itself may begin on a later line.
+                return None;
             } else {
                 self.scalar(content, column)?
             };
