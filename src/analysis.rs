@@ -97,6 +97,7 @@ fn require_content(parsed: &Parsed, index: usize, input: &Input) -> Result<(), E
     let problems = || parsed.problems.iter().filter(|problem| problem.input == index);
     let has_content = files()
         .any(|file| file.stats.objects > 0 || (file.stats.entries > 0 && file.member.role.is_rollout_log()))
+        || files().any(|file| file.stats.searched)
         || parsed.extras.activity.iter().any(|activity| is_node_log(activity) && is_in(activity.stream))
         || parsed.extras.conditions.iter().any(|condition| is_in(condition.stream))
         || parsed

@@ -192,6 +192,7 @@ impl Batch {
         let stats = &self.stats;
         stats.entries + stats.objects + stats.damaged + stats.pasted_objects + stats.prose == 0
             && stats.gathered_at.or(stats.host_date).is_none()
+            && !stats.searched
             && self.extras.last_errors.is_empty()
             && self.extras.grep_matches.is_empty()
     }

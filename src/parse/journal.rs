@@ -20,6 +20,7 @@ pub fn read(chunk: &Chunk<'_>, role: &Role, patterns: &Patterns, batch: &mut Bat
         Role::OperatorLog(..) | Role::InstallerLog(_) => {
             lines.iter().for_each(|line| container_line(&line, role, batch))
         }
+        Role::OtherLog => batch.stats.searched = true,
         _ => {}
     }
     for (index, pattern) in patterns.grep.iter().enumerate() {

@@ -130,6 +130,8 @@ pub struct FileStats {
     /// Other kubelet lines that name a pod and were not understood.
     pub pod_lines_unread: u64,
     pub objects: u64,
+    /// It is a log that only a sweep's patterns read, such as a build log.
+    pub searched: bool,
     /// The latest time that carried a year.
     pub latest_dated: Option<Time>,
     /// The earliest time in a `timestamp` file.
@@ -148,6 +150,7 @@ impl FileStats {
         self.lifecycle_unread += other.lifecycle_unread;
         self.pod_lines_unread += other.pod_lines_unread;
         self.objects += other.objects;
+        self.searched |= other.searched;
         self.latest_dated = self.latest_dated.max(other.latest_dated);
         self.gathered_at = self.gathered_at.or(other.gathered_at);
         self.host_date = self.host_date.or(other.host_date);

@@ -96,6 +96,19 @@ fn unreadable_runs_are_listed_and_stop_nothing() {
 }
 
 #[test]
+fn a_run_with_only_a_build_log_counts_for_patterns_and_for_no_rule() {
+    let folder = tempdir().unwrap();
+    runs::write(folder.path(), "a", 1, &[SEARCH_LACKS_IMAGE]);
+    for (run, line) in [("b", "quota exceeded\n"), ("c", "all is well\n")] {
+        std::fs::create_dir(folder.path().join(run)).unwrap();
+        std::fs::write(folder.path().join(run).join("build-log.txt"), line).unwrap();
+    }
+    let total = counts(&sweep(folder.path(), &["a", "b", "c", "--grep", "quota"]).json());
+    assert!(total.contains(&("grep/quota".to_owned(), 1, 3)), "{total:?}");
+    assert!(total.contains(&(signature(SEARCH_LACKS_IMAGE), 1, 1)), "{total:?}");
+}
+
+#[test]
 fn a_pattern_is_counted_in_gathers_and_not_in_saved_reports() {
     let folder = tempdir().unwrap();
     runs::write(folder.path(), "a", 1, &[SEARCH_LACKS_IMAGE]);

@@ -49,7 +49,6 @@ pub fn evidence(
     };
     let has_gather = files.iter().any(|path| is_gather(path));
     let mut wanted: BTreeSet<String> = BTreeSet::new();
-    let mut logs = Vec::new();
     for path in files {
         let full = run.join(&path).path;
         match classify(&full) {
@@ -61,7 +60,7 @@ pub fn evidence(
             {
                 _ = wanted.insert(path)
             }
-            _ if every_log && path.ends_with("build-log.txt") => logs.push(path),
+            _ if every_log && path.ends_with("build-log.txt") => _ = wanted.insert(path),
             _ => {}
         }
     }
@@ -70,7 +69,6 @@ pub fn evidence(
             "the run has no must-gather and no gather-extra journals; it may have failed before its gather steps",
         ));
     }
-    wanted.extend(logs);
     Ok(wanted)
 }
 
