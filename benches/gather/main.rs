@@ -4,6 +4,7 @@ mod generate;
 
 use std::error::Error;
 use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
@@ -38,6 +39,13 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 struct Cost {
     seconds: f64,
     peak_bytes: u64,
+}
+
+/// A child's peak starts from its parent's, so this process never holds a whole report.
+#[derive(serde::Deserialize)]
+struct Counts {
+    cluster: mustread::ClusterInfo,
+    findings: Vec<serde::de::IgnoredAny>,
 }
 
 fn measure(command: &mut Command) -> Outcome<Cost> {
@@ -77,7 +85,7 @@ fn compare(archive: &Path, arguments: &Arguments) -> Outcome<()> {
         to_gzip.push(own.seconds / gzip.seconds);
         peak_bytes = peak_bytes.max(own.peak_bytes);
     }
-    let report: mustread::Report = serde_json::from_slice(&std::fs::read(report)?)?;
+    let report: Counts = serde_json::from_reader(BufReader::new(File::open(&report)?))?;
     println!("{}", archive.display());
     println!("  {:.2} s, {:.2} of the time of gzip -dc", median(seconds), median(to_gzip));
     if !to_search.is_empty() {
