@@ -20,6 +20,7 @@ mod input;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+mod label;
 mod logs;
 mod operand;
 mod parse;
@@ -27,6 +28,7 @@ mod report;
 mod rules;
 #[cfg(test)]
 mod testing;
+mod text_file;
 mod time;
 mod timeline;
 mod words;

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::input::{Chunk, Member, Piece, Problem, Role, Sink};
+use crate::label::is_label_char;
 use crate::parse::line::{Entry, Line, Lines};
 use crate::parse::{self, StreamId};
 use crate::report::model::Citation;
@@ -74,7 +75,7 @@ fn candidates<'l, 'a>(lives: &'l Lives<'a>, body: &str, member: &Member) -> Vec<
         return lives.values().collect();
     }
     let operators = if let Role::OperatorLog(_, operand) = member.role { operand.namespace() } else { "" };
-    let words = body.split(|character: char| !character.is_ascii_alphanumeric() && character != '-');
+    let words = body.split(|character| !is_label_char(character));
     words.chain([operators, ""]).filter_map(|word| lives.get(word)).collect()
 }
 
@@ -178,12 +179,12 @@ impl<'a> Search<'a> {
     fn names(&self, pod: &Pod<'_>, body: &str, range: std::ops::Range<usize>, member: &Member) -> bool {
         let (before, after) = (&body[..range.start], &body[range.end..]);
         let is_whole = |before: &str, after: &str| {
-            let goes_on = |next: char| next.is_ascii_alphanumeric() || next == '-';
-            !before.ends_with(goes_on) && !after.strip_prefix('.').unwrap_or(after).starts_with(goes_on)
+            !before.ends_with(is_label_char)
+                && !after.strip_prefix('.').unwrap_or(after).starts_with(is_label_char)
         };
-        let qualifier = before.strip_suffix('/').and_then(|before| {
-            before.rsplit(|character: char| !character.is_ascii_alphanumeric() && character != '-').next()
-        });
+        let qualifier = before
+            .strip_suffix('/')
+            .and_then(|before| before.rsplit(|character| !is_label_char(character)).next());
         if !is_whole(before, after)
             || qualifier.is_some_and(|word| {
                 word != pod.namespace && !matches!(word, "pod" | "pods") && !pod.namespace.is_empty()

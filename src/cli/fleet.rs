@@ -1,7 +1,6 @@
 //! `sweep` and `diff`.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -14,6 +13,7 @@ use crate::fleet::{diff, render};
 use crate::input::Input;
 use crate::report::text::findings::Detail;
 use crate::report::{html, prose};
+use crate::text_file;
 
 pub fn sweep(args: &Sweep) -> Result<Exit, Error> {
     let mut settings = args.shared.settings()?;
@@ -99,19 +99,12 @@ fn redacted(args: &Sweep, outcome: Outcome) -> Result<Outcome, Error> {
 fn runs(args: &Sweep) -> Result<Vec<Input>, Error> {
     let mut names = args.runs.clone();
     if let Some(list) = &args.from_file {
-        let mut text = String::new();
-        let mut read = |source: &mut dyn Read| {
-            encoding_rs_io::DecodeReaderBytesBuilder::new()
-                .strip_bom(true)
-                .build(source)
-                .read_to_string(&mut text)
-        };
-        let result = if list == Path::new("-") {
-            read(&mut std::io::stdin())
+        let text = if list == Path::new("-") {
+            text_file::read(std::io::stdin())
         } else {
-            std::fs::File::open(list).and_then(|mut file| read(&mut file))
+            std::fs::File::open(list).and_then(text_file::read)
         };
-        result.map_err(|error| Error::input(list.display(), error))?;
+        let text = text.map_err(|error| Error::input(list.display(), error))?;
         names.extend(
             text.lines()
                 .map(str::trim)

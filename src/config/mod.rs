@@ -3,6 +3,7 @@
 mod file;
 
 use std::collections::BTreeMap;
+use std::fs::File;
 use std::path::Path;
 
 use globset::GlobMatcher;
@@ -10,6 +11,7 @@ use serde::{Deserialize, Deserializer};
 
 use crate::error::Error;
 use crate::grade::Severity;
+use crate::text_file;
 use crate::time::Duration;
 
 #[derive(Clone, Debug, Default)]
@@ -105,12 +107,8 @@ pub struct CustomRule {
 impl Config {
     /// `rule_ids` are the built-in rules, which the file may refer to.
     pub fn load(path: &Path, rule_ids: &[&str]) -> Result<Config, Error> {
-        let bytes = std::fs::read(path).map_err(|error| Error::input(path.display(), error))?;
-        let mut text = String::new();
-        // Windows editors add a byte order mark, or save UTF-16.
-        let mut decoded =
-            encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes.as_slice());
-        std::io::Read::read_to_string(&mut decoded, &mut text)
+        let text = File::open(path)
+            .and_then(text_file::read)
             .map_err(|error| Error::input(path.display(), error))?;
         file::parse(&text, rule_ids).map_err(|mistake| {
             Error::Usage(format!("{}:{}: {}", path.display(), mistake.line, mistake.message))

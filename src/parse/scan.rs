@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use crate::label::is_label_char;
+
 /// `memmem` is slow to set up for one short search, so this looks for one byte of the needle: its first
 /// capital or sign, as those are rare. For a literal needle the choice is made at compile time.
 #[inline(always)]
@@ -184,7 +186,7 @@ impl<'a> PodRef<'a> {
 
 /// The pod and the id that an unfamiliar line is about, by the forms that names and ids take anywhere.
 pub fn subject(text: &str) -> (PodRef<'_>, &str) {
-    let words = || text.split(|character: char| !character.is_ascii_alphanumeric() && character != '-');
+    let words = || text.split(|character| !is_label_char(character));
     let id = text
         .split(|character: char| !character.is_ascii_hexdigit())
         .find(|word| word.len() == 64)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::model::{ClusterState, Evidence, Finding, Report, RuleCoverage, Warning};
 use crate::grade::{Confidence, Severity, State};
+use crate::label::first_label;
 use crate::rules;
 use crate::time::Time;
 use crate::words::{count, list};
@@ -139,7 +140,7 @@ pub fn tags(finding: &Finding) -> String {
 /// The detail, led by the node if the finding's own words leave it out.
 pub fn detail(finding: &Finding) -> String {
     let is_named = |node: &&String| {
-        let host = node.split('.').next().unwrap_or(node);
+        let host = first_label(node);
         finding.summary.contains(host) || finding.detail.contains(host)
     };
     match finding.node.as_ref().filter(|node| !is_named(node)) {

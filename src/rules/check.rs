@@ -3,6 +3,7 @@
 use super::{Draft, Rule, Subject};
 use crate::config::Thresholds;
 use crate::grade::{Severity, State};
+use crate::label::first_label;
 use crate::operand::Operand;
 use crate::parse::{Cause, slug};
 use crate::time::{Duration, Time, Window};
@@ -15,7 +16,7 @@ pub struct Check<'c> {
 
 /// A pod's name without its node's, which is said once elsewhere.
 pub fn short_name<'n>(name: &'n str, node: &str) -> &'n str {
-    let host = format!("-{}", node.split('.').next().unwrap_or(node));
+    let host = format!("-{}", first_label(node));
     let at = name.rfind(&host).filter(|at| {
         !node.is_empty() && *at > 0 && matches!(name.as_bytes().get(at + host.len()), None | Some(b'.'))
     });
@@ -115,7 +116,7 @@ impl<'c> Check<'c> {
             Subject::Named { name, .. } => name,
         });
         let node = self.node_name(draft.node);
-        let words = slug(error, &[pod.unwrap_or_default(), node, node.split('.').next().unwrap_or(node)]);
+        let words = slug(error, &[pod.unwrap_or_default(), node, first_label(node)]);
         draft.variant = match cause {
             Cause::Unknown => Some(words),
             Cause::NetworkPlugin | Cause::CsiDriver | Cause::InvalidConfig if !words.is_empty() => {

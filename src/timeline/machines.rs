@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{Calendar, NodeId};
+use crate::label::first_label;
 use crate::operand::Installer;
 use crate::parse::{Kind, Parsed, PodSource, Scope, Source, Stamp, StreamId};
 use crate::time::{Duration, Window};
@@ -166,10 +167,6 @@ struct Namer<'n, 'a> {
 fn sole<T: Ord>(items: impl IntoIterator<Item = T>) -> Option<T> {
     let mut distinct: BTreeSet<T> = items.into_iter().collect();
     distinct.pop_first().filter(|_| distinct.is_empty())
-}
-
-fn first_label(name: &str) -> &str {
-    name.split('.').next().unwrap_or(name)
 }
 
 fn folder(path: &str) -> &str {

@@ -2,6 +2,7 @@
 //!
 //! It goes by the name alone, so that a signature does not depend on whether the pod's object was gathered.
 
+use crate::label::first_label;
 use crate::operand::Installer;
 
 /// What Kubernetes draws generated names from.
@@ -30,7 +31,7 @@ pub fn workload(name: &str, node: &str) -> String {
         return "debug".to_owned();
     }
     // A journal's host name may lack the domain that the pod's name has.
-    let host = format!("-{}", node.split('.').next().unwrap_or(node));
+    let host = format!("-{}", first_label(node));
     let node_at = name
         .rmatch_indices(&host)
         .map(|(at, _)| at)

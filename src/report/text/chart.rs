@@ -3,6 +3,7 @@
 use anstyle::{AnsiColor, Style};
 
 use super::{DIM, Page, WIDTH, abridge, pad, style_of};
+use crate::label::first_label;
 use crate::report::timeline::{PodTimeline, Timeline};
 use crate::time::{Duration, Time, Window};
 
@@ -111,7 +112,7 @@ pub fn draw(page: &mut Page, timeline: &Timeline, pods: &[(String, &PodTimeline)
             trouble.iter().filter(|trouble| trouble.rule == rule).for_each(|trouble| {
                 bar.draw(Window::new(trouble.from, trouble.to), style_of(trouble.severity), '!')
             });
-            let host = node.name.as_deref().and_then(|name| name.split('.').next()).unwrap_or("node");
+            let host = node.name.as_deref().map_or("node", first_label);
             bar.print(
                 page,
                 &format!("{} {rule}", abridge(host, LABEL.saturating_sub(rule.len() + 1).max(8))),

@@ -1,6 +1,7 @@
 //! `pods` as text.
 
 use super::{DIM, Page, WIDTH, abridge};
+use crate::label::first_label;
 use crate::report::timeline::{PodList, PodSummary};
 use crate::rules::short_name;
 use crate::time::Duration;
@@ -9,9 +10,7 @@ use crate::words::count;
 const NODE_WIDTH: usize = 14;
 
 pub fn render(list: &PodList) -> String {
-    let host = |pod: &PodSummary| {
-        pod.node.as_deref().and_then(|node| node.split('.').next()).unwrap_or_default().to_owned()
-    };
+    let host = |pod: &PodSummary| pod.node.as_deref().map_or("", first_label).to_owned();
     let hosts: Vec<String> = list.pods.iter().map(host).collect();
     let shared = shared_start(&hosts);
     let length = |seconds: Option<f64>| {

@@ -1,6 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::grade::{Severity, State};
+use crate::label::first_label;
 use crate::operand::Operand;
 use crate::parse::{Cause, Kind};
 use crate::rules::{Check, Draft, Leads, Needs, Rule};
@@ -241,7 +242,7 @@ fn report(
     let nodes: BTreeSet<NodeId> =
         outages.iter().flat_map(|outage| &outage.witnesses).map(|(node, _)| *node).collect();
     let gaps: Vec<&Gap<'_>> = outages.iter().flat_map(|outage| outage.gaps.iter().copied()).collect();
-    let short = |server: &'_ str| server.split('.').next().unwrap_or_default().to_owned();
+    let short = |server: &'_ str| first_label(server).to_owned();
     let ready = (!check.cluster.api_servers.is_empty())
         .then(|| if gaps.is_empty() { ready_servers(check, first.window.from).len() } else { 0 });
     let why = match (cause, ready) {

@@ -1,0 +1,11 @@
+//! The parts of host, pod and namespace names.
+
+/// A name up to its first dot.
+pub fn first_label(name: &str) -> &str {
+    name.split('.').next().unwrap_or(name)
+}
+
+/// Whether a character can be part of a label, and so does not end a name in running text.
+pub fn is_label_char(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '-'
+}
