@@ -1,5 +1,7 @@
 //! The vocabulary into which every release's wording is turned.
 
+use std::mem::discriminant;
+
 use super::Cause;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -48,7 +50,8 @@ pub enum Wait {
 }
 
 /// Within one instant, events are ordered as the variants are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Eq, PartialOrd, Ord, Hash)]
+#[expect(clippy::derived_hash_with_manual_eq, reason = "`eq` is the derived order's")]
 pub enum Kind {
     Created,
     Unschedulable,
@@ -207,6 +210,14 @@ pub enum Kind {
     /// These two name the server's machine in `part`: the bootstrap machine is no Node.
     ApiServerStopping,
     ApiServerReady,
+}
+
+/// The derived `eq` is too large to be inlined, and nearly every comparison ends at the variant.
+impl PartialEq for Kind {
+    #[inline(always)]
+    fn eq(&self, other: &Kind) -> bool {
+        discriminant(self) == discriminant(other) && self.cmp(other).is_eq()
+    }
 }
 
 /// What an observation is about.

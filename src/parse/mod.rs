@@ -16,6 +16,7 @@ mod observation;
 mod operator;
 mod runtime;
 mod scan;
+mod search;
 mod sniff;
 mod stamps;
 mod symbols;

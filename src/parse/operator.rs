@@ -2,7 +2,7 @@
 
 use super::batch::{Outcome, Recorder, Seen};
 use super::cause::Signs;
-use super::scan::{PodRef, after, is_name_byte, number, quoted_after, span, unescape};
+use super::scan::{PodRef, after, number, quoted_after, split_name, unescape};
 use super::{Kind, Wait, conditions, errors, tail};
 use crate::operand::{Installer, Operand};
 
@@ -27,7 +27,7 @@ pub fn read_log(body: &str, operand: Option<Operand>, out: &mut Recorder<'_>) ->
 
 /// `"NODE" is in transition to N, but has not made progress because REASON`
 fn transition(body: &str, operand: Option<Operand>, out: &mut Recorder<'_>) -> Option<()> {
-    let (node, rest) = span(body.strip_prefix('"')?, is_name_byte);
+    let (node, rest) = split_name(body.strip_prefix('"')?);
     let rest = rest.strip_prefix("\" is in transition to ")?;
     let revision = number(rest)?;
     let reason = after(rest, " because ").unwrap_or_default();
@@ -77,7 +77,7 @@ pub fn read_event(
         "InstallerPodFailed" => {
             let rest = message.strip_prefix("Failed to create installer pod for revision ")?;
             // 4.8 and 4.9 garble the node's name into the count's place.
-            let garbled = after(rest, "(string=").map(|name| span(name, is_name_byte).0);
+            let garbled = after(rest, "(string=").map(|name| split_name(name).0);
             let error = rest.split_once(": ")?.1;
             let kind = Kind::InstallerNotCreated { revision: number(rest)?, cause: Signs::of(error).exit() };
             out.see(rollout(kind, operand).node(garbled.or_else(node)?).detail(&errors::core(error)));

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::batch::{Outcome, Recorder, Seen};
 use super::line::Level;
 use super::line::fields::Fields;
-use super::scan::{PodRef, Starts, after, is_name_byte, number, runtime_id, span, struct_field};
+use super::scan::{PodRef, Starts, after, number, runtime_id, span, split_name, struct_field};
 use super::{Kind, errors};
 
 /// Starts of messages that are routine, or whose failure the kubelet reports with the pod's name.
@@ -144,7 +144,7 @@ fn described(kind: Kind, description: &str) -> Seen<'_> {
     let mut parts = description.splitn(3, '/');
     match (parts.next(), parts.next(), parts.next()) {
         (Some(namespace), Some(name), Some(container)) => {
-            let container = span(container, is_name_byte).0;
+            let container = split_name(container).0;
             Seen::new(kind).pod(PodRef { namespace, name, uid: "" }).part(if container == "POD" {
                 ""
             } else {

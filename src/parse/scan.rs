@@ -2,20 +2,9 @@
 
 use std::borrow::Cow;
 
+pub use super::search::{find, is_name_byte, split_name};
+use super::search::{find_byte, find_closing_quote, find_either};
 use crate::label::is_label_char;
-
-/// `memmem` is slow to set up for one short search, so this looks for one byte of the needle: its first
-/// capital or sign, as those are rare. For a literal needle the choice is made at compile time.
-#[inline(always)]
-pub fn find(text: &str, needle: &str) -> Option<usize> {
-    let is_rare = |byte: u8| !matches!(byte, b'a'..=b'z' | b' ' | b'"' | b'-');
-    find_by(text.as_bytes(), needle.as_bytes(), needle.bytes().position(is_rare).unwrap_or(0))
-}
-
-fn find_by(text: &[u8], needle: &[u8], anchor: usize) -> Option<usize> {
-    let mut candidates = memchr::memchr_iter(*needle.get(anchor)?, text.get(anchor..)?);
-    candidates.find(|&at| text.get(at + needle.len() - 1) == needle.last() && text[at..].starts_with(needle))
-}
 
 /// A list of starts of messages, sorted by first byte so that few are tried.
 pub struct Starts(Vec<Vec<&'static str>>);
@@ -41,6 +30,7 @@ pub fn after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
 }
 
 /// Splits before the first byte that `keep` refuses. `keep` must treat all non-ASCII bytes alike.
+#[inline(always)]
 pub fn span(text: &str, keep: impl Fn(u8) -> bool) -> (&str, &str) {
     text.split_at(text.bytes().position(|byte| !keep(byte)).unwrap_or(text.len()))
 }
@@ -53,30 +43,32 @@ pub fn number<T: std::str::FromStr>(text: &str) -> Option<T> {
 #[inline(always)]
 pub fn quoted_after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
     let value = after(text, marker)?.trim_start_matches('\\').strip_prefix('"')?;
-    Some(&value[..memchr::memchr2(b'"', b'\\', value.as_bytes())?])
+    Some(&value[..find_either(value.as_bytes(), b'"', b'\\')?])
 }
 
 /// The value of `key` in a Go struct, printed by `%v`, by `%#v` or as JSON.
 #[inline(always)]
 pub fn struct_field<'a>(text: &'a str, key: &str) -> &'a str {
     let value = after(text, key).unwrap_or_default().trim_start_matches([':', '"', '\\']);
-    span(value, is_name_byte).0
+    split_name(value).0
 }
 
 /// The length of the quoted string that `text` starts with, quotes included, if it is closed.
+#[inline]
 pub fn quoted_length(text: &str) -> Option<usize> {
-    let bytes = text.as_bytes();
-    let is_escaped = |at: usize| bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
-    memchr::memchr_iter(b'"', bytes).skip(1).find(|&at| !is_escaped(at)).map(|at| at + 1)
+    let opening = if text.starts_with('"') { 0 } else { text.find('"')? };
+    let quoted = &text.as_bytes()[opening..];
+    let closing = if quoted.starts_with(b"\"\"") { 1 } else { find_closing_quote(quoted)? };
+    Some(opening + closing + 1)
 }
 
 /// Undoes one layer of Go quoting.
 pub fn unescape(text: &str) -> Cow<'_, str> {
-    if memchr::memchr(b'\\', text.as_bytes()).is_none() {
+    if find_byte(text.as_bytes(), b'\\').is_none() {
         return Cow::Borrowed(text);
     }
     let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
+    while let Some(at) = find_byte(rest.as_bytes(), b'\\') {
         let (before, escape) = (&rest[..at], &rest[at + 1..]);
         plain.push_str(before);
         let coded = |digits: usize| {
@@ -98,20 +90,6 @@ pub fn unescape(text: &str) -> Cow<'_, str> {
     }
     plain.push_str(rest);
     Cow::Owned(plain)
-}
-
-/// A look-up is quicker than four comparisons, and names and ids are most of what is scanned.
-static NAME_BYTES: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0_u8);
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'.';
-        byte += 1;
-    }
-    table
-};
-
-pub fn is_name_byte(byte: u8) -> bool {
-    NAME_BYTES[usize::from(byte)]
 }
 
 /// With no early exit, this compiles to vector instructions.
@@ -156,12 +134,12 @@ pub struct PodRef<'a> {
 impl<'a> PodRef<'a> {
     /// Reads `namespace/name`, `name_namespace(uid)`, `name_namespace` or a bare name.
     pub fn parse(text: &'a str) -> PodRef<'a> {
-        let (first, rest) = span(text, is_name_byte);
-        let (second, tail) = span(rest.get(1..).unwrap_or_default(), is_name_byte);
+        let (first, rest) = split_name(text);
+        let (second, tail) = split_name(rest.get(1..).unwrap_or_default());
         match rest.as_bytes().first() {
             Some(b'/') => PodRef { namespace: first, name: second, uid: "" },
             Some(b'_') => {
-                let written = tail.strip_prefix('(').map_or("", |tail| span(tail, is_name_byte).0);
+                let written = tail.strip_prefix('(').map_or("", |tail| split_name(tail).0);
                 PodRef { namespace: second, name: first, uid: uid(written) }
             }
             _ => PodRef { name: first, ..PodRef::default() },
@@ -208,7 +186,7 @@ pub fn subject(text: &str) -> (PodRef<'_>, &str) {
     let pod = named.or_else(printf_pod).or_else(|| is_runtime.then(described).flatten()).unwrap_or_default();
     // CRI-O's request ids have a UID's shape and are none.
     let any_uid = || words().map(uid).find(|uid| !uid.is_empty()).filter(|_| !is_runtime && pod.is_empty());
-    let keyed_uid = keyed(" podUID=").or_else(|| keyed(" podID=")).map(|value| span(value, is_name_byte).0);
+    let keyed_uid = keyed(" podUID=").or_else(|| keyed(" podID=")).map(|value| split_name(value).0);
     (pod.with_uid(keyed_uid.or_else(any_uid).unwrap_or_default()), id)
 }
 

@@ -34,7 +34,8 @@ pub struct Symbols {
 impl Symbols {
     #[inline]
     pub fn get(&self, symbol: Symbol) -> &str {
-        let Some(index) = symbol.index().checked_sub(1) else { return "" };
+        // `""` points nowhere, and comparing it makes glibc's `memcmp` take a slow path on x86.
+        let Some(index) = symbol.index().checked_sub(1) else { return &self.text[..0] };
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
         &self.text[start..self.ends[index]]
     }

@@ -111,8 +111,9 @@ impl TextStore {
 
     fn resolve_block(&self, lines: &[LineRef]) -> Option<Vec<(LineRef, Place)>> {
         let (file, block) = &self.blocks[lines.first()?.block as usize];
-        let text = String::from_utf8(lz4_flex::decompress_size_prepended(&block.compressed).ok()?).ok()?;
-        let kept: Vec<&str> = text.split('\n').collect();
+        let text = lz4_flex::decompress_size_prepended(&block.compressed).ok()?;
+        let starts: Vec<usize> =
+            [0].into_iter().chain(memchr::memchr_iter(b'\n', &text).map(|end| end + 1)).collect();
         let before = match &block.before {
             LinesBefore::Counted(lines) => *lines,
             LinesBefore::Uncounted(region) => region.count_lines().ok()?,
@@ -120,7 +121,7 @@ impl TextStore {
         let place = |index: usize| Place {
             file: *file,
             line: before + u64::from(block.numbers[index]),
-            text: kept[index].to_owned(),
+            text: String::from_utf8_lossy(&text[starts[index]..starts[index + 1] - 1]).into_owned(),
         };
         Some(lines.iter().map(|&line| (line, place(line.index as usize))).collect())
     }

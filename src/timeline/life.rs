@@ -208,7 +208,7 @@ fn fold<'a>(events: Vec<Event<'a>>) -> Vec<Event<'a>> {
     for mut event in events {
         let is_volume = matches!(event.kind, Kind::VolumeMounted | Kind::UnmountStarted | Kind::Unmounted);
         if is_volume && !notable.contains(event.part) && !unmounting.contains(event.part) {
-            event.part = "";
+            event.part = &event.part[..0];
         }
         let (kind, gap) = match event.kind {
             Kind::Ready | Kind::Unready if is_ready == (event.kind == Kind::Ready) => continue,

@@ -3,7 +3,7 @@
 use super::{Message, sync_error};
 use crate::parse::batch::{Outcome, Recorder, Seen};
 use crate::parse::cause::{NETWORK_ERRORS, Signs};
-use crate::parse::scan::{after, find, is_name_byte, quoted_after, span};
+use crate::parse::scan::{after, find, quoted_after, span, split_name};
 use crate::parse::text::boundary;
 use crate::parse::{Cause, Kind, errors};
 
@@ -28,7 +28,7 @@ pub fn read(message: &Message<'_>, out: &mut Recorder<'_>) -> Option<Outcome> {
     match message.text {
         "Kubelet version" | "Started kubelet" => out.see(Seen::new(Kind::KubeletStarted)),
         "Attempting to register node" | "Successfully registered node" => {
-            out.see(Seen::new(Kind::Registered).node(span(fields.get("node"), is_name_byte).0));
+            out.see(Seen::new(Kind::Registered).node(split_name(fields.get("node")).0));
         }
         "Recording event message for node" | "Fast updating node status as it just became ready" => {
             if message.text.starts_with("Fast") || fields.get("event") == "NodeReady" {

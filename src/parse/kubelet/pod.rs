@@ -3,7 +3,7 @@
 use super::{Message, node, sync_error};
 use crate::parse::batch::{Outcome, Recorder, Seen};
 use crate::parse::cause::{Signs, scarce_resource};
-use crate::parse::scan::{PodRef, after, is_name_byte, number, runtime_id, span, struct_field};
+use crate::parse::scan::{PodRef, after, number, runtime_id, span, split_name, struct_field};
 use crate::parse::stamps::go_time;
 use crate::parse::{Blocker, Cause, Kind, Phase, PodSource, Probe, Stamp, errors};
 
@@ -88,8 +88,7 @@ pub fn read(message: &Message<'_>, out: &mut Recorder<'_>) -> Option<Outcome> {
         "PreStop hook failed" if message.pod().is_empty() => Outcome::Ignored,
         "PreStop hook failed" => failure(Kind::PreStopFailed, &error(), 0),
         "Failed to delete cgroup paths" => {
-            let uid =
-                fields.get("cgroupName").rsplit_once("pod").map_or("", |(_, uid)| span(uid, is_name_byte).0);
+            let uid = fields.get("cgroupName").rsplit_once("pod").map_or("", |(_, uid)| split_name(uid).0);
             let seen = Seen::new(Kind::CgroupRemoveFailed).pod(PodRef::default().with_uid(uid));
             record(seen.detail(&errors::core(&error())).wording(1), out)
         }
@@ -108,10 +107,7 @@ pub fn read(message: &Message<'_>, out: &mut Recorder<'_>) -> Option<Outcome> {
         "Status update on pod aborted" => {
             let error = error();
             let container = after(&error, "container ").filter(|_| error.contains("illegal transition"))?;
-            record(
-                about(Kind::IllegalContainerState).part(span(container, is_name_byte).0).detail(&error),
-                out,
-            )
+            record(about(Kind::IllegalContainerState).part(split_name(container).0).detail(&error), out)
         }
         "Trying to delete pod" => record(about(Kind::MirrorOutdated), out),
         "Failed creating a mirror pod" | "Failed creating a mirror pod for"

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::parse::scan::{quoted_length, unescape};
+use crate::parse::search::find_byte;
 
 /// No message that is read has more.
 const MAX_FIELDS: usize = 12;
@@ -25,15 +26,13 @@ pub struct Fields<'a> {
 impl<'a> Fields<'a> {
     pub fn parse(mut text: &'a str) -> Fields<'a> {
         let mut fields = Fields::default();
-        while let Some(equals) =
-            text.bytes().position(|byte| byte == b'=').filter(|_| fields.count < MAX_FIELDS)
-        {
+        while let Some(equals) = find_byte(text.as_bytes(), b'=').filter(|_| fields.count < MAX_FIELDS) {
             let (key, rest) = (text[..equals].trim_ascii(), &text[equals + 1..]);
             let escaped = rest.starts_with('"');
             let length = match rest.as_bytes().first() {
                 Some(b'"') => quoted_length(rest),
                 Some(b'[' | b'{' | b'&') => bracketed_length(rest),
-                _ => Some(memchr::memchr(b' ', rest.as_bytes()).unwrap_or(rest.len())),
+                _ => Some(find_byte(rest.as_bytes(), b' ').unwrap_or(rest.len())),
             };
             let (written, tail) = rest.split_at(length.unwrap_or(rest.len()));
             let value =

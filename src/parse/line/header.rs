@@ -3,6 +3,7 @@
 use super::prefix::{self, two_digits};
 use crate::parse::Stamp;
 use crate::parse::scan::span;
+use crate::parse::search::find_byte;
 use crate::time::{Duration, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +26,7 @@ pub enum Header {
 
 impl Header {
     /// The header that `text` starts with, and what follows it.
+    #[inline(always)]
     pub fn parse(text: &str) -> Option<(Header, &str)> {
         let level = match text.as_bytes().first()? {
             b'I' => Level::Info,
@@ -39,7 +41,7 @@ impl Header {
             prefix::midnight(Stamp::NO_YEAR, two_digits(bytes.get(1..)?)?, two_digits(bytes.get(3..)?)?)?;
         let (time_of_day, rest) = prefix::time_of_day(text.get(5..)?.strip_prefix(' ')?)?;
         let (pid, rest) = prefix::leading_number(rest.trim_ascii_start());
-        let end = memchr::memchr(b']', &rest.as_bytes()[..rest.len().min(200)])?;
+        let end = find_byte(&rest.as_bytes()[..rest.len().min(200)], b']')?;
         let body = &rest[end + 1..];
         let header = Header::Klog { level, time: date + time_of_day, pid };
         Some((header, body.strip_prefix(' ').unwrap_or(body)))

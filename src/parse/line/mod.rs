@@ -132,7 +132,7 @@ impl<'a> Line<'a> {
     }
 
     /// Calls `visit` for each entry in the line, with a multi-line or wrapped one joined.
-    pub fn entries(&self, visit: &mut dyn FnMut(&Entry<'_>)) -> Shape {
+    pub fn entries(&self, visit: &mut impl FnMut(&Entry<'_>)) -> Shape {
         let text = if self.decorated { clean::clean(self.text) } else { Cow::Borrowed(self.text) };
         let text = record::unwrap(self, text);
         let mut joined = |entry: &Entry<'_>| match record::join_value(self, entry) {
@@ -142,11 +142,13 @@ impl<'a> Line<'a> {
             }
             None => visit(entry),
         };
-        if let Some(mut entry) = Entry::at_start(&text).filter(|entry| !embedded::may_hide_another(entry)) {
+        if let Some(entry) = &mut Entry::at_start(&text)
+            && !embedded::may_hide_another(entry)
+        {
             if entry.header.is_some() {
                 entry.body = embedded::without_closing_tags(entry.body);
             }
-            joined(&entry);
+            joined(entry);
             return Shape::Entries;
         }
         record::framing(&text)
@@ -196,14 +198,12 @@ impl<'a> Line<'a> {
 }
 
 impl<'a> Entry<'a> {
+    #[inline(always)]
     fn new(prefix: Prefix<'a>, message: &'a str) -> Entry<'a> {
         // MicroShift puts the component's name first.
-        let header = Header::parse(message).or_else(|| Header::parse(message.strip_prefix("kubelet ")?));
-        Entry {
-            prefix,
-            header: header.map(|(header, _)| header),
-            body: header.map_or(message, |(_, body)| body),
-            offset: 0,
+        match Header::parse(message.strip_prefix("kubelet ").unwrap_or(message)) {
+            Some((header, body)) => Entry { prefix, header: Some(header), body, offset: 0 },
+            None => Entry { prefix, header: None, body: message, offset: 0 },
         }
     }
 
@@ -221,6 +221,7 @@ impl<'a> Entry<'a> {
     }
 
     /// The best time that the entry gives, and what its two clocks show about zones: see `ZoneHint`.
+    #[inline(always)]
     pub fn stamp(&self) -> Option<(Stamp, Option<ZoneEvidence>)> {
         let wall = |time: Time| Stamp { time, clock: Clock::Prefix };
         Some(match (self.prefix.time, self.header) {

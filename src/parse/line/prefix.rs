@@ -5,6 +5,7 @@ use chrono::Datelike;
 use super::Header;
 use crate::parse::Stamp;
 use crate::parse::scan::span;
+use crate::parse::search::find_byte;
 use crate::time::{Duration, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -69,6 +70,7 @@ pub fn zone_and_lag(mut difference: Duration, any_day: bool) -> (Duration, Durat
 
 impl<'a> Prefix<'a> {
     /// The prefix that `text` starts with, and the message after it.
+    #[inline(always)]
     pub fn parse(text: &'a str) -> Option<(Prefix<'a>, &'a str)> {
         let (time, rest) = leading_time(text)?;
         let rest = rest.strip_prefix(' ')?;
@@ -80,9 +82,10 @@ impl<'a> Prefix<'a> {
     }
 
     /// Reads `host ident[pid]: `, where host and pid may be missing.
+    #[inline(always)]
     pub fn writer(text: &'a str) -> Option<(Prefix<'a>, &'a str)> {
         let word = |text: &'a str| {
-            memchr::memchr(b' ', text.as_bytes()).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
+            find_byte(text.as_bytes(), b' ').map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
         };
         let (first, rest) = word(text);
         let (host, (process, message)) =
@@ -111,6 +114,7 @@ fn without_stream_tag(text: &str) -> &str {
 }
 
 /// The time of any of journalctl's `short` modes, or of syslog.
+#[inline(always)]
 pub fn leading_time(text: &str) -> Option<(PrefixTime, &str)> {
     // Nearly every line starts as `Dec 02 08:50:14`.
     if let [a, b, c, b' ', _, _, b' ', ..] = *text.as_bytes()
@@ -123,6 +127,10 @@ pub fn leading_time(text: &str) -> Option<(PrefixTime, &str)> {
             rest,
         ));
     }
+    uncommon_time(text)
+}
+
+fn uncommon_time(text: &str) -> Option<(PrefixTime, &str)> {
     if let Some(monotonic) = text.strip_prefix('[') {
         let (seconds, mut rest) = span(monotonic, |byte| matches!(byte, b'0'..=b'9' | b' ' | b'.'));
         if rest.starts_with('<') {
@@ -206,6 +214,7 @@ fn unix_time(word: &str) -> Option<Time> {
 }
 
 /// The number that `text` starts with, or 0, and what follows it.
+#[inline(always)]
 pub fn leading_number(text: &str) -> (u32, &str) {
     let (digits, rest) = span(text, |byte| byte.is_ascii_digit());
     (
@@ -216,6 +225,7 @@ pub fn leading_number(text: &str) -> (u32, &str) {
     )
 }
 
+#[inline(always)]
 pub fn two_digits(bytes: &[u8]) -> Option<u32> {
     match *bytes {
         [tens @ b'0'..=b'9', ones @ b'0'..=b'9', ..] => {
@@ -226,6 +236,7 @@ pub fn two_digits(bytes: &[u8]) -> Option<u32> {
 }
 
 /// `Time::midnight`, quick for the yearless dates that nearly every line has.
+#[inline(always)]
 pub fn midnight(year: i32, month: u32, day: u32) -> Option<Time> {
     const NO_YEAR_START: Time = Time(946_684_800_000_000);
     const DAYS_BEFORE: [u32; 13] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366];
@@ -243,6 +254,7 @@ pub fn without_year(time: Time) -> Option<Time> {
 }
 
 /// `08:50:14[.597891]`
+#[inline(always)]
 pub fn time_of_day(text: &str) -> Option<(Duration, &str)> {
     let bytes @ [_, _, b':', _, _, b':', _, _, ..] = text.as_bytes() else { return None };
     let (hours, minutes, seconds) = (two_digits(bytes)?, two_digits(&bytes[3..])?, two_digits(&bytes[6..])?);
@@ -251,14 +263,19 @@ pub fn time_of_day(text: &str) -> Option<(Duration, &str)> {
     (hours < 24 && minutes < 60 && seconds <= 60).then_some((whole + fraction, rest))
 }
 
+#[inline(always)]
 fn fraction(text: &str) -> (Duration, &str) {
     let Some(digits) = text.strip_prefix('.') else { return (Duration::ZERO, text) };
-    let (mut micros, mut count) = (0, 0);
-    for digit in digits.bytes().take_while(u8::is_ascii_digit) {
-        micros = if count < 6 { micros * 10 + i64::from(digit - b'0') } else { micros };
-        count += 1;
+    let value = |digits: &[u8]| digits.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
+    // Nearly every fraction has six digits.
+    if let Some([six @ .., b' ']) = digits.as_bytes().first_chunk::<7>()
+        && six.iter().all(u8::is_ascii_digit)
+    {
+        return (Duration(value(six)), &digits[6..]);
     }
-    (Duration(micros * [1_000_000, 100_000, 10_000, 1000, 100, 10, 1][count.min(6)]), &digits[count..])
+    let (digits, rest) = span(digits, |byte| byte.is_ascii_digit());
+    let used = &digits.as_bytes()[..digits.len().min(6)];
+    (Duration(value(used) * 10_i64.pow(6 - used.len() as u32)), rest)
 }
 
 /// `2021-12-02T08:50:14[.9]`, with `T` or a space, read as if it were UTC.

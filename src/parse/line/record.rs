@@ -6,6 +6,7 @@ use std::borrow::Cow;
 use super::prefix::{self, PrefixTime};
 use super::{Entry, Line, Shape, clean, embedded, json};
 use crate::parse::scan::{after, span};
+use crate::parse::search::find_either;
 
 const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 60..=300;
 /// How far back a fragment's first line is sought. With `REACH_BYTES`, it stays within a chunk's context.
@@ -26,9 +27,14 @@ pub fn framing(text: &str) -> Option<Shape> {
 }
 
 /// The body with each `key=<` value that follows it put back, quoted, on one line.
+#[inline]
 pub fn join_value(line: &Line<'_>, opener: &Entry<'_>) -> Option<String> {
     opener.header?;
-    let mut body = opener.body.strip_suffix("=<")?.to_owned() + "=\"";
+    Some(with_pieces(opener.body.strip_suffix("=<")?, line, opener))
+}
+
+fn with_pieces(start: &str, line: &Line<'_>, opener: &Entry<'_>) -> String {
+    let mut body = start.to_owned() + "=\"";
     let mut closed = false;
     for text in line.following() {
         let text = clean::clean(text);
@@ -51,17 +57,21 @@ pub fn join_value(line: &Line<'_>, opener: &Entry<'_>) -> Option<String> {
             embedded::read(&text, &mut continues);
         }
         if closed {
-            return Some(body);
+            return body;
         }
     }
-    Some(body + "\"")
+    body + "\""
 }
 
 /// Adds one line of a value, and says whether the entry ends with it.
 fn add_piece(body: &mut String, piece: &str) -> bool {
     let Some(keys) = piece.strip_prefix(" >").or_else(|| piece.strip_prefix('>')) else {
         let piece = piece.trim_start_matches("#011").trim();
-        body.push_str(&piece.replace('\\', "\\\\").replace('"', "\\\""));
+        if find_either(piece.as_bytes(), b'\\', b'"').is_none() {
+            body.push_str(piece)
+        } else {
+            body.push_str(&piece.replace('\\', "\\\\").replace('"', "\\\""))
+        }
         body.push_str("\\n");
         return false;
     };
@@ -74,14 +84,17 @@ fn add_piece(body: &mut String, piece: &str) -> bool {
 }
 
 /// Rejoins a line that a terminal wrapped. It takes a second line of the same width to show that.
+#[inline]
 pub fn unwrap<'a>(line: &Line<'a>, text: Cow<'a, str>) -> Cow<'a, str> {
     let width = line.text.len();
     let starts_alike = line.after.as_bytes().first_chunk::<3>() == line.text.as_bytes().first_chunk::<3>();
-    if starts_alike || !WRAP_WIDTHS.contains(&width) || Entry::at_start(&text).is_none() {
-        return text;
-    }
+    if starts_alike || !WRAP_WIDTHS.contains(&width) { text } else { with_fragments(line, text) }
+}
+
+fn with_fragments<'a>(line: &Line<'a>, text: Cow<'a, str>) -> Cow<'a, str> {
+    let width = line.text.len();
     let is_fragment = |text: &str| is_fragment(text, width);
-    if !line.following().next().is_some_and(is_fragment) {
+    if Entry::at_start(&text).is_none() || !line.following().next().is_some_and(is_fragment) {
         return text;
     }
     let near = || line.following().take(40).chain(line.preceding().take(40));

@@ -6,7 +6,7 @@ use crate::operand::Operand;
 use crate::parse::batch::Seen;
 use crate::parse::cause::Signs;
 use crate::parse::conditions::{self, Written};
-use crate::parse::scan::{after, is_name_byte, span};
+use crate::parse::scan::{after, split_name};
 use crate::parse::tree::Node;
 use crate::parse::{Cause, Kind, Source, errors, operator};
 use crate::time::Time;
@@ -74,11 +74,8 @@ impl<'a> Reader<'a> {
         let status = object.get("status");
         // 4.0 passes on an operator's whole message.
         if let Some(failing) = condition(object, "Failing").filter(|failing| is_true(failing))
-            && let Some((operator, rest)) = failing
-                .get("message")
-                .text()
-                .strip_prefix("Cluster operator ")
-                .map(|rest| span(rest, is_name_byte))
+            && let Some((operator, rest)) =
+                failing.get("message").text().strip_prefix("Cluster operator ").map(|rest| split_name(rest))
             && let Some(message) = after(rest, "is reporting a failure: ")
         {
             self.operator_condition(operator, failing, message);

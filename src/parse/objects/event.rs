@@ -5,7 +5,7 @@ use super::{Reader, time};
 use crate::operand::Operand;
 use crate::parse::batch::{Recorder, Seen};
 use crate::parse::cause::Signs;
-use crate::parse::scan::{PodRef, after, is_name_byte, quoted_after, span};
+use crate::parse::scan::{PodRef, after, quoted_after, split_name};
 use crate::parse::tree::Node;
 use crate::parse::{Cause, Kind, Probe, Source, errors, kubelet, operator};
 
@@ -82,7 +82,7 @@ fn deleted_by_owner(event: &Event<'_>, out: &mut Recorder<'_>) {
         .iter()
         .find_map(|start| event.message.strip_prefix(start));
     if let Some(name) = named {
-        let pod = PodRef { name: span(name, is_name_byte).0, uid: "", ..event.object };
+        let pod = PodRef { name: split_name(name).0, uid: "", ..event.object };
         out.see(Seen::new(Kind::DeletedBy).pod(pod).detail(&format!("{} {}", event.kind, event.object.name)));
     }
 }
