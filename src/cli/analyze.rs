@@ -53,7 +53,10 @@ pub fn run(args: &Analyze) -> Result<Exit, Error> {
         let reached = args
             .fail_on
             .is_some_and(|limit| documents.report.findings.iter().any(|finding| finding.severity >= limit));
-        Ok(Exit::new(reached, documents.report.coverage.complete))
+        let exit = Exit::new(reached, documents.report.coverage.complete);
+        // The process ends here, and freeing a large report takes a while.
+        std::mem::forget(documents);
+        Ok(exit)
     })
 }
 

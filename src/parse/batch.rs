@@ -128,9 +128,10 @@ impl Batch {
         self.text.reserve(bytes / 2);
     }
 
+    #[inline]
     pub fn stream(&mut self, host: &str, source: Source, pid: u32) -> StreamId {
         let is_last =
-            |last: &Stream| last.pid == pid && last.source == source && self.symbols.get(last.host) == host;
+            |last: &Stream| last.pid == pid && last.source == source && self.symbols.is(last.host, host);
         if !self.streams.get(self.last_stream.0 as usize).is_some_and(is_last) {
             let stream = Stream { file: FileId::default(), host: self.symbols.intern(host), source, pid };
             self.last_stream = *self.stream_ids.entry(stream).or_insert_with(|| {
@@ -141,6 +142,7 @@ impl Batch {
         self.last_stream
     }
 
+    #[inline]
     pub fn active(&mut self, stream: StreamId, stamp: Stamp, speaks_kubelet: bool) {
         let Stamp { time, clock } = stamp;
         let all = &mut self.extras.activity;

@@ -229,6 +229,7 @@ pub enum Scope {
 }
 
 impl Kind {
+    #[inline]
     pub fn scope(self) -> Scope {
         if self < Kind::Rebooted {
             Scope::Pod
@@ -240,6 +241,7 @@ impl Kind {
     }
 
     /// Says the same again on every retry or sync, so that its lines fold.
+    #[inline]
     pub fn repeats(self) -> bool {
         use Kind::*;
         matches!(

@@ -29,6 +29,7 @@ pub struct Stamp {
 impl Stamp {
     /// A leap year, so that every date fits.
     pub const NO_YEAR: i32 = 2000;
+    pub const NO_YEAR_START: Time = Time(946_684_800_000_000);
 
     pub fn utc(time: Time) -> Stamp {
         Stamp { time, clock: Clock::Utc }

@@ -56,6 +56,16 @@ pub fn find(text: &str, needle: &str) -> Option<usize> {
     first(text.len().saturating_sub(reach), may_hold, |at| text[at] == head && text[at..].starts_with(needle))
 }
 
+/// Whether `bytes` holds one of two words, in one pass.
+#[inline(always)]
+pub fn has_either(bytes: &[u8], one: &[u8; 4], other: &[u8; 4]) -> bool {
+    let may_start =
+        |start: usize, word: &[u8; 4]| marks(bytes, start, word[0]) & marks(bytes, start + 3, word[3]);
+    let holds = |at: usize| bytes[at..].starts_with(one) || bytes[at..].starts_with(other);
+    first(bytes.len().saturating_sub(3), |start| may_start(start, one) | may_start(start, other), holds)
+        .is_some()
+}
+
 /// The first quote from position 2 on that no backslash escapes.
 #[inline]
 pub fn find_closing_quote(bytes: &[u8]) -> Option<usize> {
@@ -108,6 +118,7 @@ mod tests {
             prop_assert_eq!(find_byte(bytes, b'/'), text.find('/'));
             prop_assert_eq!(find_either(bytes, b'/', b':'), text.find(['/', ':']));
             prop_assert_eq!(split_name(&text).0.len(), text.bytes().take_while(|&byte| is_name_byte(byte)).count());
+            prop_assert_eq!(has_either(bytes, b"ab a", b"b//a"), text.contains("ab a") || text.contains("b//a"));
             let is_escaped = |at: usize| (at - text[..at].trim_end_matches('\\').len()) % 2 == 1;
             let closing = (2..bytes.len()).find(|&at| bytes[at] == b'"' && !is_escaped(at));
             prop_assert_eq!(find_closing_quote(bytes), closing);

@@ -40,6 +40,11 @@ impl Symbols {
         &self.text[start..self.ends[index]]
     }
 
+    #[inline]
+    pub fn is(&self, symbol: Symbol, text: &str) -> bool {
+        if text.is_empty() { symbol == Symbol::NONE } else { self.get(symbol) == text }
+    }
+
     pub fn reserve(&mut self, symbols: usize) {
         self.table.reserve(symbols, |&(_, hash)| spread(hash));
     }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+use rayon::prelude::*;
+
 use super::model::*;
 use super::{Case, Cited, Filter, SCHEMA_VERSION, non_empty};
 use crate::parse::Kind;
@@ -135,9 +137,9 @@ impl Case<'_> {
         let is_shown: Vec<bool> =
             all.iter().map(|(draft, _)| filter.has_finding(self.cluster, draft)).collect();
         let shown = || all.iter().enumerate().filter(|(index, _)| is_shown[*index]);
-        let (ids, cited) = (
-            self.ids(),
-            self.resolve(shown().flat_map(|(_, (draft, _))| &draft.evidence).map(|proof| proof.line)),
+        let (ids, cited) = rayon::join(
+            || self.ids(),
+            || self.resolve(shown().flat_map(|(_, (draft, _))| &draft.evidence).map(|proof| proof.line)),
         );
         let finding = |(index, (draft, lead)): (usize, &(Draft, Option<usize>))| {
             let mut finding = self.finding(draft, ids[index].clone(), &cited);
@@ -155,7 +157,7 @@ impl Case<'_> {
             }
             finding
         };
-        shown().map(finding).collect()
+        shown().collect::<Vec<_>>().into_par_iter().map(finding).collect()
     }
 
     fn finding(&self, draft: &Draft, id: String, cited: &Cited<'_>) -> Finding {

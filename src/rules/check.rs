@@ -116,12 +116,12 @@ impl<'c> Check<'c> {
             Subject::Named { name, .. } => name,
         });
         let node = self.node_name(draft.node);
-        let words = slug(error, &[pod.unwrap_or_default(), node, first_label(node)]);
+        let words = || slug(error, &[pod.unwrap_or_default(), node, first_label(node)]);
         draft.variant = match cause {
-            Cause::Unknown => Some(words),
-            Cause::NetworkPlugin | Cause::CsiDriver | Cause::InvalidConfig if !words.is_empty() => {
-                Some(format!("{}:{words}", cause.name()))
-            }
+            Cause::Unknown => Some(words()),
+            Cause::NetworkPlugin | Cause::CsiDriver | Cause::InvalidConfig => Some(words())
+                .filter(|words| !words.is_empty())
+                .map(|words| format!("{}:{words}", cause.name())),
             _ => None,
         };
         Draft { mechanism: cause, ..draft.cause(cause.name()) }

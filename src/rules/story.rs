@@ -1,7 +1,10 @@
 //! Applies the config to the findings, links them into stories, folds repeats, and ranks them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashMapExt};
+use rayon::prelude::*;
 
 use super::node::api_outage;
 use super::{Check, Draft, Leads, RULES, Subject};
@@ -152,22 +155,23 @@ fn fold_key(draft: &Draft) -> (String, State, Severity, String) {
 }
 
 fn fold(drafts: Vec<Draft>, leads: &[Option<usize>]) -> Vec<(Draft, Option<usize>)> {
+    let keys: Vec<_> = drafts.par_iter().map(fold_key).collect();
     let (mut groups, mut by_key, mut group_of) =
         (Vec::<(Vec<Draft>, Option<usize>)>::new(), HashMap::new(), Vec::new());
-    for (draft, lead) in drafts.into_iter().zip(leads) {
+    for ((draft, key), lead) in drafts.into_iter().zip(&keys).zip(leads) {
         let lead = lead.map(|lead| group_of[lead]);
-        let group = *by_key.entry((fold_key(&draft), lead)).or_insert(groups.len());
-        if group == groups.len() {
-            groups.push((Vec::new(), lead));
+        let group = *by_key.entry((key, lead)).or_insert(groups.len());
+        match groups.get_mut(group) {
+            Some((members, _)) => members.push(draft),
+            None => groups.push((vec![draft], lead)),
         }
-        groups[group].0.push(draft);
         group_of.push(group);
     }
-    groups.into_iter().filter_map(|(members, lead)| Some((merge(members)?, lead))).collect()
+    groups.into_par_iter().filter_map(|(members, lead)| Some((merge(members)?, lead))).collect()
 }
 
 fn merge(mut members: Vec<Draft>) -> Option<Draft> {
-    members.sort_by_key(|member| (member.confidence, member.window().from));
+    members.sort_by_cached_key(|member| (member.confidence, member.window().from));
     let total = members.len();
     let mut members = members.into_iter();
     let mut first = members.next()?;

@@ -73,8 +73,7 @@ enum Offsets {
 }
 
 struct StreamClock {
-    /// Yearless stamps fall in the twelve months that end here.
-    year_end: Time,
+    months: TwelveMonths,
     prefix: Offsets,
     process: Offsets,
 }
@@ -102,11 +101,12 @@ impl<'a> Calendar<'a> {
                 calendar.year_is_known &= years.latest.is_some() || options.year.is_some();
                 calendar.assumptions.extend(year_assumption.into_iter().chain(zone_assumption));
             }
-            calendar.clocks.push(StreamClock { year_end, prefix, process });
+            calendar.clocks.push(StreamClock { months: TwelveMonths::ending(year_end), prefix, process });
         }
         calendar
     }
 
+    #[inline]
     pub fn settle(&self, stream: StreamId, stamp: Stamp) -> Time {
         let clock = &self.clocks[stream.0 as usize];
         let offsets = match stamp.clock {
@@ -114,7 +114,7 @@ impl<'a> Calendar<'a> {
             Clock::Prefix => &clock.prefix,
             Clock::Process => &clock.process,
         };
-        let local = in_year_ending(stamp.time, clock.year_end);
+        let local = clock.months.place(stamp.time);
         local
             - match offsets {
                 Offsets::Constant(zone) => zone.offset_at(local),
@@ -135,14 +135,30 @@ impl<'a> Calendar<'a> {
     }
 }
 
-fn in_year_ending(yearless: Time, end: Time) -> Time {
-    let (date, last_year) = (yearless.utc(), end.utc().year());
-    let in_year = |year: i32| {
-        // 29 February outside a leap year comes of moving a stamp across midnight.
-        let day = Time::midnight(year, date.month(), date.day()).or_else(|| Time::midnight(year, 2, 28));
-        day.unwrap_or(end) + yearless.time_of_day()
-    };
-    Some(in_year(last_year)).filter(|time| *time <= end).unwrap_or_else(|| in_year(last_year - 1))
+/// The time in which a stream's yearless stamps fall.
+struct TwelveMonths {
+    end: Time,
+    /// The start of the year of `end` and of the one before, and whether each is a leap year.
+    years: [(Time, bool); 2],
+}
+
+impl TwelveMonths {
+    fn ending(end: Time) -> TwelveMonths {
+        let year =
+            |year: i32| (Time::midnight(year, 1, 1).unwrap_or(end), Time::midnight(year, 2, 29).is_some());
+        TwelveMonths { end, years: [year(end.utc().year()), year(end.utc().year() - 1)] }
+    }
+
+    #[inline]
+    fn place(&self, yearless: Time) -> Time {
+        let into_year = Duration((yearless - Stamp::NO_YEAR_START).0.rem_euclid(366 * Duration::DAY.0));
+        // 29 February outside a leap year comes of moving a stamp across midnight, and becomes the 28th.
+        let is_from_leap_day = into_year.0 >= (31 + 28) * Duration::DAY.0;
+        let [late, early] = self.years.map(|(start, is_leap)| {
+            start + if is_from_leap_day && !is_leap { into_year - Duration::DAY } else { into_year }
+        });
+        if late <= self.end { late } else { early }
+    }
 }
 
 struct Years {

@@ -1,7 +1,8 @@
 //! Events: observations with their time settled, and their copies merged.
 
-use super::NodeId;
-use crate::parse::{Kind, LineRef, Observation, Parsed, Source, Symbol};
+use super::machines::Machines;
+use super::{Calendar, NodeId};
+use crate::parse::{Kind, LineRef, Observation, Parsed, Scope, Source, Stamp, Symbol};
 use crate::time::{Duration, Time, Window};
 
 /// An observation placed in time and on a node.
@@ -12,6 +13,36 @@ pub struct Sighting<'a> {
     pub node: Option<NodeId>,
     /// Its own, or the one that its container's id leads to.
     pub uid: Symbol,
+}
+
+/// Makes sightings of observations.
+#[derive(Clone, Copy)]
+pub struct Placer<'p, 'a> {
+    pub parsed: &'a Parsed,
+    pub calendar: &'p Calendar<'a>,
+    pub machines: &'p Machines,
+}
+
+impl<'a> Placer<'_, 'a> {
+    #[inline(always)]
+    pub fn place(self, seen: &'a Observation) -> Option<Sighting<'a>> {
+        let time = self.calendar.settle(seen.stream, Stamp { time: seen.first, clock: seen.clock });
+        let (facts, source) = (self.machines.facts(seen.stream), self.parsed.stream(seen.stream).source);
+        let is_own = source.is_journal() && seen.kind.scope() != Scope::Rollout;
+        // Other programs write klog too, and their errors are not the kubelet's.
+        let is_foreign = is_own
+            && source == Source::UnknownKlog
+            && !facts.is_kubelet
+            && !matches!(seen.kind, Kind::Custom(_));
+        let node = if is_own { facts.node } else { self.machines.named(self.parsed.symbols.get(seen.node)) };
+        (!is_foreign).then_some(Sighting { seen, time, node, uid: seen.uid })
+    }
+
+    pub fn about_pods(self, wanted: impl Fn(&Observation) -> bool) -> impl Iterator<Item = Sighting<'a>> {
+        let all = self.parsed.observations.iter().flatten();
+        all.filter(move |seen| wanted(seen) && seen.kind.scope() == Scope::Pod)
+            .filter_map(move |seen| self.place(seen))
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -83,9 +114,10 @@ pub fn merge<'a>(parsed: &'a Parsed, sightings: &[Sighting<'a>]) -> Vec<Placed<'
     sorted.sort_unstable_by(|(a_period, a), (b_period, b)| {
         a_period.cmp(b_period).then_with(|| identity(a).cmp(&identity(b)))
     });
+    let mut placed = Vec::with_capacity(sorted.len());
     let copies = sorted
         .chunk_by_mut(|(a_period, a), (b_period, b)| a_period == b_period && identity(a) == identity(b));
-    let mut placed: Vec<Placed<'a>> = copies.map(|copies| merge_copies(parsed, copies)).collect();
+    placed.extend(copies.map(|copies| merge_copies(parsed, copies)));
     placed.sort_unstable_by(|a, b| {
         let rest = |placed: &Placed<'a>| {
             let event = &placed.event;

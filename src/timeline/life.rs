@@ -37,7 +37,7 @@ impl<'c, 'a> Context<'c, 'a> {
         state: &'c ClusterState<'a>,
         machines: &'c Machines,
         nodes: &'c [Node<'a>],
-        sorted: &Sorted<'a>,
+        sorted: &Sorted<'_, 'a>,
     ) -> Self {
         let objects = &parsed.extras.objects;
         let mut owners: HashMap<_, u32> = HashMap::default();
@@ -46,7 +46,7 @@ impl<'c, 'a> Context<'c, 'a> {
             *grace = owner.grace.max(*grace);
         }
         let mut last_added: HashMap<_, Time> = HashMap::default();
-        for sighting in &sorted.pods {
+        for sighting in &sorted.additions {
             if let (Kind::Added { source, .. }, Some(node)) = (sighting.seen.kind, sighting.node) {
                 let last = last_added.entry((node, source)).or_insert(sighting.time);
                 *last = sighting.time.max(*last);

@@ -9,6 +9,7 @@ mod coverage;
 mod event;
 mod identity;
 mod life;
+mod links;
 mod lives;
 mod machines;
 mod node;
@@ -62,15 +63,15 @@ impl<'a> Cluster<'a> {
         let calendar = Calendar::new(parsed, options);
         let state = ClusterState::new(parsed);
         let (machines, names) = machines::resolve(parsed, &calendar);
-        let sorted = identity::sort(parsed, &calendar, &machines);
+        let sorted =
+            identity::Sorted::new(event::Placer { parsed, calendar: &calendar, machines: &machines });
         let mut nodes = node::build(parsed, &machines, names, &sorted.nodes);
         let context = life::Context::new(parsed, &calendar, &state, &machines, &nodes, &sorted);
-        let lives: Vec<_> = sorted
+        let pods: Vec<Pod<'a>> = sorted
             .names
             .par_iter()
-            .map(|name| life::pods_of(name, &sorted.pods[name.sightings.clone()], &context))
+            .flat_map_iter(|name| life::pods_of(name, &sorted.sightings(name), &context))
             .collect();
-        let pods: Vec<Pod<'a>> = lives.into_iter().flatten().collect();
         for (index, pod) in pods.iter().enumerate() {
             pod.node.into_iter().for_each(|node| nodes[node.0 as usize].pods.push(PodId(index as u32)));
         }

@@ -63,11 +63,9 @@ pub fn read(message: &Message<'_>, out: &mut Recorder<'_>) -> Option<Outcome> {
                 sync_error::read(&error(), Seen::new(Kind::Mention).pod(message.pod()).wording(wording), out)
             }
         }
-        "Failed to create sandbox for pod" => {
-            failure(Kind::SandboxFailed(Signs::of(&error()).sandbox()), &error(), 1)
-        }
-        "CreatePodSandbox for pod failed" => {
-            failure(Kind::SandboxFailed(Signs::of(&error()).sandbox()), &error(), 2)
+        "Failed to create sandbox for pod" | "CreatePodSandbox for pod failed" => {
+            let (error, wording) = (error(), if message.text.starts_with('F') { 1 } else { 2 });
+            failure(Kind::SandboxFailed(Signs::of(&error).sandbox()), &error, wording)
         }
         "Failed to stop sandbox" => record(about(Kind::SandboxMention), out),
         "StopPodSandbox from runtime service failed"

@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
 use regex::Regex;
 
 use super::prefix::{self, Prefix};
 use super::{Entry, Header};
+use crate::parse::scan::after;
+use crate::parse::search::has_either;
 
 /// How far before its header an entry's prefix can begin.
 const PREFIX_BYTES: usize = 400;
@@ -27,22 +28,16 @@ static FINDERS: LazyLock<Option<Finders>> = LazyLock::new(|| {
     Some(Finders { header, time: time.ok()? })
 });
 
-static HEADER_END: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(".go:"));
-static LOGRUS_START: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new("time=\"2"));
-
 /// A cheap test for whether the body may hold a further header.
+#[inline]
 pub fn may_hide_another(entry: &Entry<'_>) -> bool {
-    let mut rest = entry.body.as_bytes();
-    if entry.is_continuation() {
-        return false;
-    }
-    while let Some(at) = HEADER_END.find(rest) {
-        rest = &rest[at + 4..];
-        if rest.iter().find(|byte| !byte.is_ascii_digit()) == Some(&b']') {
-            return true;
-        }
-    }
-    LOGRUS_START.find(entry.body.as_bytes()).is_some()
+    let has_klog = || {
+        let mut sources = std::iter::successors(Some(entry.body), |rest| after(rest, ".go:")).skip(1);
+        sources.any(|rest| rest.bytes().find(|byte| !byte.is_ascii_digit()) == Some(b']'))
+    };
+    !entry.is_continuation()
+        && has_either(entry.body.as_bytes(), b".go:", b"e=\"2")
+        && (has_klog() || entry.body.contains("time=\"2"))
 }
 
 /// Visits the entries in `text`, and says whether there were any.

@@ -24,6 +24,7 @@ pub struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
+    #[inline(always)]
     pub fn parse(mut text: &'a str) -> Fields<'a> {
         let mut fields = Fields::default();
         while let Some(equals) = find_byte(text.as_bytes(), b'=').filter(|_| fields.count < MAX_FIELDS) {

@@ -42,6 +42,7 @@ impl WallTime {
     }
 
     /// How far this clock's zone is ahead of `other`'s, and how much later this stamp is besides.
+    #[inline]
     pub fn zone_against(self, other: Time) -> (Duration, Duration) {
         let difference = self.time_of_day - other.time_of_day();
         if difference.0.abs() < Duration::MINUTE.0 {
@@ -238,14 +239,13 @@ pub fn two_digits(bytes: &[u8]) -> Option<u32> {
 /// `Time::midnight`, quick for the yearless dates that nearly every line has.
 #[inline(always)]
 pub fn midnight(year: i32, month: u32, day: u32) -> Option<Time> {
-    const NO_YEAR_START: Time = Time(946_684_800_000_000);
     const DAYS_BEFORE: [u32; 13] = [0, 31, 60, 91, 121, 152, 182, 213, 244, 274, 305, 335, 366];
     if year != Stamp::NO_YEAR {
         return Time::midnight(year, month, day);
     }
     let days = DAYS_BEFORE.get(month.checked_sub(1)? as usize)? + day.checked_sub(1)?;
     (days < *DAYS_BEFORE.get(month as usize)?)
-        .then(|| NO_YEAR_START + Duration(i64::from(days) * Duration::DAY.0))
+        .then(|| Stamp::NO_YEAR_START + Duration(i64::from(days) * Duration::DAY.0))
 }
 
 pub fn without_year(time: Time) -> Option<Time> {

@@ -1,6 +1,7 @@
 use super::obstacle::{self, Obstacle};
 use crate::parse::{Kind, Waiting};
 use crate::rules::{Leads, Needs, Rule};
+use crate::time::Duration;
 
 pub static RULE: Rule = Rule {
     id: "container-create-failed",
@@ -39,6 +40,7 @@ pub static OBSTACLE: Obstacle = Obstacle {
         event.kind == Kind::ContainerStarted && (event.part == container || event.part.is_empty())
     },
     in_status: |waiting| if let Waiting::Create(cause) = waiting { Some(cause) } else { None },
+    shortest: Duration::ZERO,
     part_key: "container",
     could_not: |container| {
         format!(

@@ -1,6 +1,7 @@
 use super::obstacle::{self, Obstacle};
 use crate::parse::{Kind, Waiting};
 use crate::rules::{Leads, Needs, Rule};
+use crate::time::Duration;
 
 pub static RULE: Rule = Rule {
     id: "image-pull-failed",
@@ -41,6 +42,7 @@ pub static OBSTACLE: Obstacle = Obstacle {
         _ => false,
     },
     in_status: |waiting| if let Waiting::Pull(cause) = waiting { Some(cause) } else { None },
+    shortest: Duration::ZERO,
     part_key: "container",
     could_not: |container| {
         format!("pull the image of {}", if container.is_empty() { "a container" } else { container })

@@ -22,6 +22,8 @@ pub struct Obstacle {
     pub is_past: fn(&Event<'_>, &str) -> bool,
     /// The cause, if a container's status shows this obstacle.
     pub in_status: fn(Waiting) -> Option<Cause>,
+    /// What recovers sooner than this is no finding.
+    pub shortest: Duration,
     /// The fact that names the volume or the container.
     pub part_key: &'static str,
     /// What the pod could not do, given the volume or container.
@@ -156,6 +158,9 @@ impl Obstacle {
             },
         };
         let window = Window::new(began, end);
+        if state == State::Recovered && window.length() < self.shortest {
+            return None;
+        }
         let attempts: u64 = failures.iter().map(|(event, _)| u64::from(event.count)).sum();
         let length = if window.length() < Duration::SECOND {
             String::new()

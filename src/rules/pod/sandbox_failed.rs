@@ -1,6 +1,7 @@
 use super::obstacle::{self, Obstacle};
 use crate::parse::Kind;
 use crate::rules::{Leads, Needs, Rule};
+use crate::time::Duration;
 
 pub static RULE: Rule = Rule {
     id: "sandbox-failed",
@@ -42,6 +43,7 @@ pub static OBSTACLE: Obstacle = Obstacle {
         )
     },
     in_status: |_| None,
+    shortest: Duration::ZERO,
     part_key: "container",
     could_not: |_| "get a sandbox".to_owned(),
 };

@@ -1,5 +1,5 @@
 use super::obstacle::{self, Obstacle};
-use crate::grade::State;
+
 use crate::parse::{Cause, Kind};
 use crate::rules::{Check, Draft, Leads, Needs, Rule};
 use crate::time::Duration;
@@ -47,6 +47,7 @@ pub static OBSTACLE: Obstacle = Obstacle {
         ),
     },
     in_status: |_| None,
+    shortest: Duration::MINUTE,
     part_key: "volume",
     could_not: |volume| {
         if volume.is_empty() { "mount its volumes".to_owned() } else { format!("mount volume {volume}") }
@@ -55,7 +56,7 @@ pub static OBSTACLE: Obstacle = Obstacle {
 
 fn check(check: &Check<'_>) -> Vec<Draft> {
     let mut drafts = OBSTACLE.check(check);
-    drafts.retain(|draft| draft.state != State::Recovered || draft.window().length() >= Duration::MINUTE);
+
     // The kubelet's bare timeout adds nothing where a failure of the same pod gives the reason.
     let explained: std::collections::HashSet<_> = drafts
         .iter()
