@@ -1,10 +1,10 @@
 //! Collects what one piece says, folds its repeats, and merges it into the whole.
 
 use std::collections::HashMap;
-use std::hash::{Hash, Hasher};
 
 use foldhash::{HashMap as FastMap, HashSet as FastSet};
 
+use super::fold::Folded;
 use super::scan::PodRef;
 use super::text::{Block, TextBuilder};
 use super::{
@@ -67,39 +67,17 @@ pub struct Extras {
     pub grep_matches: Vec<(usize, u64, LineRef)>,
 }
 
-#[derive(PartialEq, Eq)]
-struct FoldKey {
-    kind: Kind,
-    period: i64,
-    stream: StreamId,
-    subject: [Symbol; 6],
-    shape: u32,
-    wording: u8,
-    clock: Clock,
-}
-
-/// A few fields tell nearly all keys apart, and hashing is the costlier part of a look-up.
-impl Hash for FoldKey {
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let subject = self
-            .subject
-            .iter()
-            .fold(u64::from(self.shape), |mixed, symbol| mixed.rotate_left(11) ^ symbol.index() as u64);
-        (self.period, subject, std::mem::discriminant(&self.kind), self.stream).hash(hasher);
-    }
-}
-
 #[derive(Default)]
 pub struct Batch {
     pub stats: FileStats,
     pub extras: Extras,
     pub text: TextBuilder,
     symbols: Symbols,
-    observations: Vec<Observation>,
-    folds: FastMap<FoldKey, usize>,
+    observations: Folded,
     streams: Vec<Stream>,
     stream_ids: FastMap<Stream, StreamId>,
     last_stream: StreamId,
+    last_subject: [Symbol; 6],
     days: FastMap<(StreamId, Clock, i64), usize>,
     /// Where in `activity` the last line was counted.
     last_day: usize,
@@ -123,7 +101,7 @@ impl Batch {
     /// Makes room for what a journal of this size usually gives, as growing copies and rehashes.
     pub fn expect_journal(&mut self, bytes: usize) {
         self.observations.reserve(bytes / 768);
-        self.folds.reserve(bytes / 768);
+
         self.symbols.reserve(bytes / 1024);
         self.text.reserve(bytes / 2);
     }
@@ -163,6 +141,20 @@ impl Batch {
         activity.speaks_kubelet |= speaks_kubelet;
     }
 
+    /// A line is often about the pod of the line before, and comparing is quicker than a look-up.
+    #[inline(always)]
+    fn subject(&mut self, texts: [&str; 6]) -> [Symbol; 6] {
+        let mut subject = [Symbol::NONE; 6];
+        for (index, text) in texts.into_iter().enumerate().filter(|(_, text)| !text.is_empty()) {
+            let last = &mut self.last_subject[index];
+            if !self.symbols.is(*last, text) {
+                *last = self.symbols.intern(text);
+            }
+            subject[index] = *last;
+        }
+        subject
+    }
+
     pub fn hint(&mut self, stream: StreamId, at: Time, against: Clock, offset: Duration) {
         let hour = at.0.div_euclid(Duration::HOUR.0);
         if self.hinted.insert((stream, hour, offset)) {
@@ -200,12 +192,12 @@ impl Batch {
     }
 
     pub fn compress_text(&mut self) -> Block {
-        self.observations.shrink_to_fit();
+        self.observations.finish();
         std::mem::take(&mut self.text).compress()
     }
 
     pub fn merge_into(
-        mut self,
+        self,
         all: &mut Parsed,
         known: &mut HashMap<Stream, StreamId>,
         file: FileId,
@@ -222,7 +214,8 @@ impl Batch {
         };
         let streams: Vec<StreamId> = self.streams.iter().map(global).collect();
         let stream = |local: StreamId| streams[local.0 as usize];
-        for seen in &mut self.observations {
+        let mut observations = self.observations.into_vec();
+        for seen in &mut observations {
             for symbol in [
                 &mut seen.namespace,
                 &mut seen.name,
@@ -236,7 +229,7 @@ impl Batch {
             }
             (seen.stream, seen.line.block) = (stream(seen.stream), block);
         }
-        all.observations.push(self.observations);
+        all.observations.push(observations);
         all.files[file.0 as usize].stats.add(&self.stats);
 
         let (mut mine, extras) = (self.extras, &mut all.extras);
@@ -267,31 +260,9 @@ impl Recorder<'_> {
     pub fn see(&mut self, seen: Seen<'_>) {
         let Seen { kind, pod, wording, .. } = seen;
         let Stamp { time, clock } = self.stamp;
-        let subject = [pod.namespace, pod.name, pod.uid, seen.id, seen.part, seen.node]
-            .map(|text| self.batch.symbols.intern(text));
-        let shape = if seen.detail.is_empty() { 0 } else { errors::shape(seen.detail) };
-        // A one-off event folds only with a copy of its own line.
-        let period = if kind.repeats() { time.0.div_euclid(Duration::MINUTE.0) } else { time.0 };
-        let key = FoldKey { kind, period, stream: self.stream, subject, shape, wording, clock };
+        let [namespace, name, uid, id, part, node] =
+            self.batch.subject([pod.namespace, pod.name, pod.uid, seen.id, seen.part, seen.node]);
         let (last, count) = self.repeated.unwrap_or((time, 1));
-
-        let fresh = self.batch.observations.len();
-        let index = *self.batch.folds.entry(key).or_insert(fresh);
-        let mut folded = (last, count);
-        if let Some(earlier) = self.batch.observations.get_mut(index) {
-            let is_copy = time == earlier.first || time == earlier.last;
-            earlier.count =
-                if is_copy { earlier.count.max(count) } else { earlier.count.saturating_add(count) };
-            earlier.last = earlier.last.max(last);
-            if earlier.first <= time {
-                return;
-            }
-            // The log runs backwards, and this line is now the first.
-            folded = (earlier.last, earlier.count);
-        }
-        let line = if kind.is_link() { self.batch.text.keep(self.number, "", 0) } else { self.line() };
-        let [namespace, name, uid, id, part, node] = subject;
-        let (detail, (last, count)) = (self.batch.symbols.intern(seen.detail), folded);
         let observation = Observation {
             kind,
             first: time,
@@ -299,20 +270,24 @@ impl Recorder<'_> {
             clock,
             count,
             wording,
-            shape,
+            shape: if seen.detail.is_empty() { 0 } else { errors::shape(seen.detail) },
             stream: self.stream,
-            line,
+            line: LineRef::default(),
             namespace,
             name,
             uid,
             id,
             part,
             node,
-            detail,
+            detail: Symbol::NONE,
         };
-        match self.batch.observations.get_mut(index) {
-            Some(earlier) => *earlier = observation,
-            None => self.batch.observations.push(observation),
+        let Batch { observations, text, symbols, .. } = self.batch;
+        if let Some(first) = observations.add(observation) {
+            first.detail = symbols.intern(seen.detail);
+            first.line = match kind.is_link() {
+                true => text.keep(self.number, "", 0),
+                false => *self.kept.get_or_insert_with(|| text.keep(self.number, self.text, self.focus)),
+            };
         }
     }
 }

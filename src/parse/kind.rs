@@ -229,7 +229,7 @@ pub enum Scope {
 }
 
 impl Kind {
-    #[inline]
+    #[inline(always)]
     pub fn scope(self) -> Scope {
         if self < Kind::Rebooted {
             Scope::Pod

@@ -7,6 +7,7 @@ mod batch;
 mod cause;
 mod conditions;
 mod errors;
+mod fold;
 mod journal;
 mod kind;
 mod kubelet;

@@ -54,7 +54,7 @@ pub fn struct_field<'a>(text: &'a str, key: &str) -> &'a str {
 }
 
 /// The length of the quoted string that `text` starts with, quotes included, if it is closed.
-#[inline]
+#[inline(always)]
 pub fn quoted_length(text: &str) -> Option<usize> {
     let opening = if text.starts_with('"') { 0 } else { text.find('"')? };
     let quoted = &text.as_bytes()[opening..];

@@ -1,6 +1,7 @@
 //! Interned strings. A symbol's number depends on arrival order, so it has no `Ord`.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -34,15 +35,23 @@ pub struct Symbols {
 impl Symbols {
     #[inline]
     pub fn get(&self, symbol: Symbol) -> &str {
-        // `""` points nowhere, and comparing it makes glibc's `memcmp` take a slow path on x86.
-        let Some(index) = symbol.index().checked_sub(1) else { return &self.text[..0] };
-        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous]);
-        &self.text[start..self.ends[index]]
+        &self.text[self.range(symbol)]
+    }
+
+    /// The empty string is a part of `text` too: `""` points nowhere, which sends `memcmp` down a slow path.
+    #[inline]
+    fn range(&self, symbol: Symbol) -> Range<usize> {
+        let end_of = |index: usize| index.checked_sub(1).map_or(0, |index| self.ends[index]);
+        end_of(symbol.index().saturating_sub(1))..end_of(symbol.index())
     }
 
     #[inline]
     pub fn is(&self, symbol: Symbol, text: &str) -> bool {
-        if text.is_empty() { symbol == Symbol::NONE } else { self.get(symbol) == text }
+        if text.is_empty() {
+            symbol == Symbol::NONE
+        } else {
+            self.text.as_bytes()[self.range(symbol)] == *text.as_bytes()
+        }
     }
 
     pub fn reserve(&mut self, symbols: usize) {
@@ -57,7 +66,7 @@ impl Symbols {
     fn find_or_add(&mut self, text: &str) -> Symbol {
         let hash = self.hasher.hash_one(text) as u32;
         if let Some(&(symbol, _)) =
-            self.table.find(spread(hash), |&(symbol, seen)| seen == hash && self.get(symbol) == text)
+            self.table.find(spread(hash), |&(symbol, seen)| seen == hash && self.is(symbol, text))
         {
             return symbol;
         }

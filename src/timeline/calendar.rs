@@ -349,9 +349,19 @@ mod tests {
     #[test]
     fn a_yearless_stamp_falls_before_the_anchor() {
         let day = |year, month, day| Time::midnight(year, month, day).unwrap();
-        assert_eq!(in_year_ending(day(2000, 12, 31), day(2022, 1, 8)), day(2021, 12, 31));
-        assert_eq!(in_year_ending(day(2000, 1, 1), day(2022, 1, 8)), day(2022, 1, 1));
-        assert_eq!(in_year_ending(day(2000, 2, 29), day(2024, 3, 8)), day(2024, 2, 29));
+        for (yearless, end, expected) in [
+            (day(2000, 12, 31), day(2022, 1, 8), day(2021, 12, 31)),
+            (day(2000, 1, 1), day(2022, 1, 8), day(2022, 1, 1)),
+            (day(2000, 2, 29), day(2024, 3, 8), day(2024, 2, 29)),
+            (day(2000, 2, 29), day(2023, 3, 8), day(2023, 2, 28)),
+            (day(2000, 3, 1), day(2023, 3, 8), day(2023, 3, 1)),
+            (day(2000, 3, 1), day(2025, 1, 8), day(2024, 3, 1)),
+            // A zone's offset can move a stamp out of the stand-in year.
+            (day(1999, 12, 31), day(2022, 1, 8), day(2021, 12, 31)),
+            (day(2001, 1, 1), day(2022, 1, 8), day(2022, 1, 1)),
+        ] {
+            assert_eq!(TwelveMonths::ending(end).place(yearless + Duration::HOUR), expected + Duration::HOUR);
+        }
     }
 
     #[test]

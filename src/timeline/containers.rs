@@ -67,8 +67,8 @@ pub fn settle<'a>(events: Vec<Event<'a>>, kubelet_starts: &[Time]) -> (Vec<Event
     for event in kept.iter_mut().filter(|event| event.part.is_empty() && !event.id.is_empty()) {
         event.part = told[index[event.id]].name;
     }
-    let mut runs: Vec<Run<'a>> =
-        told.iter().filter_map(|about| about.conclude(kubelet_starts, &mut kept)).collect();
+    let mut runs = Vec::with_capacity(told.iter().filter(|about| about.is_sandbox != Some(true)).count());
+    runs.extend(told.iter().filter_map(|about| about.conclude(kubelet_starts, &mut kept)));
     add_anonymous(anonymous, &mut runs, &mut kept);
     runs.sort_by_key(|run| (run.start.or(run.signal).or(run.exit).map(|mark| mark.time), run.id));
     (kept, runs)

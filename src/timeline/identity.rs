@@ -12,13 +12,12 @@ use crate::parse::{Kind, LastError, Observation, PodObject, Scope};
 pub struct Name<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
-    /// A list for each piece that has any.
-    observations: Vec<Vec<&'a Observation>>,
+    observations: Vec<&'a Observation>,
     pub objects: Vec<&'a PodObject>,
     pub last_errors: Vec<&'a LastError>,
 }
 
-pub struct Sorted<'p, 'a> {
+pub struct Sorted<'a> {
     /// By namespace and name.
     pub names: Vec<Name<'a>>,
     /// Also what is about a pod that cannot be told, if it matters anyway.
@@ -26,8 +25,6 @@ pub struct Sorted<'p, 'a> {
     pub rollouts: Vec<Sighting<'a>>,
     /// Each time that a kubelet added a pod.
     pub additions: Vec<Sighting<'a>>,
-    placer: Placer<'p, 'a>,
-    links: Links<'a>,
 }
 
 /// One piece's share of `Sorted`.
@@ -39,15 +36,15 @@ struct Share<'a> {
     additions: Vec<Sighting<'a>>,
 }
 
-impl<'p, 'a> Sorted<'p, 'a> {
-    pub fn new(placer: Placer<'p, 'a>) -> Self {
-        let (parsed, links) = (placer.parsed, Links::new(placer));
+impl<'a> Sorted<'a> {
+    pub fn new(placer: Placer<'_, 'a>, links: &Links<'a>) -> Sorted<'a> {
+        let parsed = placer.parsed;
         let shares: Vec<Share<'a>> =
-            parsed.observations.par_iter().map(|piece| Share::new(piece, placer, &links)).collect();
+            parsed.observations.par_iter().map(|piece| Share::new(piece, placer, links)).collect();
         let mut pods: HashMap<Key, Vec<_>> = HashMap::default();
         let (mut nodes, mut rollouts, mut additions) = (Vec::new(), Vec::new(), Vec::new());
         for share in shares {
-            share.pods.into_iter().for_each(|(key, seen)| pods.entry(key).or_default().push(seen));
+            share.pods.into_iter().for_each(|(key, seen)| pods.entry(key).or_default().extend(seen));
             nodes.extend(share.nodes);
             rollouts.extend(share.rollouts);
             additions.extend(share.additions);
@@ -70,14 +67,25 @@ impl<'p, 'a> Sorted<'p, 'a> {
         }
         let mut names: Vec<Name<'a>> = names.into_values().collect();
         names.par_sort_unstable_by_key(|name| (name.namespace, name.name));
-        Sorted { names, nodes, rollouts, additions, placer, links }
+        Sorted { names, nodes, rollouts, additions }
     }
 
+    /// Each pod name's namespace, or none if it has several.
+    pub fn namespaces(&self) -> HashMap<&'a str, Option<&'a str>> {
+        let mut namespaces = HashMap::default();
+        for name in &self.names {
+            namespaces.entry(name.name).and_modify(|only| *only = None).or_insert(Some(name.namespace));
+        }
+        namespaces
+    }
+}
+
+impl<'a> Name<'a> {
     /// Made on demand, as those of all pods at once would take as much memory as their timelines.
-    pub fn sightings(&self, name: &Name<'a>) -> Vec<Sighting<'a>> {
-        let mut sightings = Vec::with_capacity(name.observations.iter().map(Vec::len).sum());
-        let placed = name.observations.iter().flatten().filter_map(|seen| self.placer.place(seen));
-        sightings.extend(placed.map(|sighting| self.links.with_uid(sighting)));
+    pub fn sightings(&self, placer: Placer<'_, 'a>, links: &Links<'a>) -> Vec<Sighting<'a>> {
+        let mut sightings = Vec::with_capacity(self.observations.len());
+        let placed = self.observations.iter().filter_map(|seen| placer.place(seen));
+        sightings.extend(placed.map(|sighting| links.with_uid(sighting)));
         sightings
     }
 }

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 use foldhash::{HashMap, HashSet};
 
 use super::event::{self, Sighting};
-use super::identity::{Name, Sorted};
+use super::identity::Name;
 use super::lives::{self, Life};
 use super::machines::Machines;
 use super::pod::RunError;
@@ -37,7 +37,7 @@ impl<'c, 'a> Context<'c, 'a> {
         state: &'c ClusterState<'a>,
         machines: &'c Machines,
         nodes: &'c [Node<'a>],
-        sorted: &Sorted<'_, 'a>,
+        additions: &[Sighting<'a>],
     ) -> Self {
         let objects = &parsed.extras.objects;
         let mut owners: HashMap<_, u32> = HashMap::default();
@@ -46,7 +46,7 @@ impl<'c, 'a> Context<'c, 'a> {
             *grace = owner.grace.max(*grace);
         }
         let mut last_added: HashMap<_, Time> = HashMap::default();
-        for sighting in &sorted.additions {
+        for sighting in additions {
             if let (Kind::Added { source, .. }, Some(node)) = (sighting.seen.kind, sighting.node) {
                 let last = last_added.entry((node, source)).or_insert(sighting.time);
                 *last = sighting.time.max(*last);
@@ -57,14 +57,15 @@ impl<'c, 'a> Context<'c, 'a> {
     }
 }
 
-pub fn pods_of<'a>(name: &Name<'a>, sightings: &[Sighting<'a>], context: &Context<'_, 'a>) -> Vec<Pod<'a>> {
-    let events = event::merge(context.parsed, sightings);
+pub fn pods_of<'a>(name: &Name<'a>, sightings: Vec<Sighting<'a>>, context: &Context<'_, 'a>) -> Vec<Pod<'a>> {
+    let events = event::merge(context.parsed, &sightings);
+    drop(sightings);
     let mut objects = name.objects.clone();
     objects.sort_by_key(|object| context.parsed.line_order(object.name.line));
     let is_static = lives::is_static(&events, &objects);
     let lives = lives::split(events, &objects, is_static);
-    let mut pods: Vec<Pod<'a>> =
-        lives.into_iter().filter_map(|life| finish(name, life, is_static, context)).collect();
+    let mut pods = Vec::with_capacity(lives.len());
+    pods.extend(lives.into_iter().filter_map(|life| finish(name, life, is_static, context)));
     for index in 0..pods.len() {
         let successor = pods.get(index + 1).map(Pod::first_seen);
         settle_fate(&mut pods[index], successor, context);
@@ -92,18 +93,15 @@ fn finish<'a>(
     let order =
         |event: &Event<'a>| (event.time, event.kind, event.source, event.id, event.part, event.detail);
     events.sort_by_key(order);
-    let mut ids: Vec<&str> = events.iter().map(|event| event.id).filter(|id| !id.is_empty()).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    ids.shrink_to_fit();
+    let ids = distinct(events.iter().map(|event| event.id).filter(|id| !id.is_empty()));
     let (mut events, runs) =
         containers::settle(events, node.map_or(&[], |node| &context.nodes[node.0 as usize].kubelet_starts));
     events.retain(|event| !event.kind.is_link() && event.kind != Kind::Admitted);
     events.sort_by_key(order);
     prefer_journal(&mut events);
     count_twins_once(&mut events);
-    let mut events = fold(events);
-    events.shrink_to_fit();
+    // A copy leaves the heap whole, where shrinking would leave a hole after every pod.
+    let events = fold(events).to_vec();
     if events.is_empty() && object.is_none() && uid.is_none() {
         return None;
     }
@@ -112,10 +110,7 @@ fn finish<'a>(
     let snapshot = object.and_then(|object| context.state.snapshot_of(context.parsed, object.name.line));
     let grace = Grace { length: DEFAULT_GRACE, source: GraceSource::Assumed };
     let (namespace, name, fate, seen_until) = (name.namespace, name.name, Fate::Unknown, Time::default());
-    let mut kinds: Vec<Kind> = events.iter().map(|event| event.kind).collect();
-    kinds.sort_unstable();
-    kinds.dedup();
-    kinds.shrink_to_fit();
+    let kinds = distinct(events.iter().map(|event| event.kind));
     let mut pod = Pod {
         kinds,
         ids,
@@ -136,6 +131,16 @@ fn finish<'a>(
     };
     pod.grace = known_grace(&pod, context).unwrap_or(grace);
     Some(pod)
+}
+
+/// In order, and with no room to spare.
+fn distinct<T: Copy + Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut all = Vec::with_capacity(items.size_hint().1.unwrap_or_default());
+    all.extend(items);
+    all.dedup();
+    all.sort_unstable();
+    all.dedup();
+    all.to_vec()
 }
 
 /// Drops the API's word on what the journal tells better.
@@ -208,6 +213,7 @@ fn fold<'a>(events: Vec<Event<'a>>) -> Vec<Event<'a>> {
     for mut event in events {
         let is_volume = matches!(event.kind, Kind::VolumeMounted | Kind::UnmountStarted | Kind::Unmounted);
         if is_volume && !notable.contains(event.part) && !unmounting.contains(event.part) {
+            // Not `""`, which is slow to compare: see `Symbols::range`.
             event.part = &event.part[..0];
         }
         let (kind, gap) = match event.kind {

@@ -54,7 +54,12 @@ pub fn split<'a>(mut events: Vec<Placed<'a>>, objects: &[&'a PodObject], is_stat
     if is_static {
         events.iter_mut().for_each(as_mirror);
     }
-    let mut splitter = Splitter { lives: Vec::new(), by_uid: HashMap::new(), reigns: BTreeMap::new() };
+    let mut splitter = Splitter {
+        lives: Vec::new(),
+        by_uid: HashMap::new(),
+        reigns: BTreeMap::new(),
+        room: Vec::with_capacity(events.len()),
+    };
     let api: Vec<_> = events
         .extract_if(.., |placed| !placed.event.source.is_journal() || is_about_mirror(placed.event.kind))
         .collect();
@@ -112,11 +117,13 @@ struct Splitter<'a> {
     lives: Vec<Life<'a>>,
     by_uid: HashMap<&'a str, usize>,
     reigns: BTreeMap<Option<NodeId>, Reign>,
+    /// For the first life's events, which are usually all of them.
+    room: Vec<Event<'a>>,
 }
 
 impl<'a> Splitter<'a> {
     fn open(&mut self, node: Option<NodeId>) -> usize {
-        self.lives.push(Life { node, ..Life::default() });
+        self.lives.push(Life { node, events: std::mem::take(&mut self.room), ..Life::default() });
         self.lives.len() - 1
     }
 

@@ -63,32 +63,33 @@ impl<'a> Cluster<'a> {
         let calendar = Calendar::new(parsed, options);
         let state = ClusterState::new(parsed);
         let (machines, names) = machines::resolve(parsed, &calendar);
-        let sorted =
-            identity::Sorted::new(event::Placer { parsed, calendar: &calendar, machines: &machines });
-        let mut nodes = node::build(parsed, &machines, names, &sorted.nodes);
-        let context = life::Context::new(parsed, &calendar, &state, &machines, &nodes, &sorted);
-        let pods: Vec<Pod<'a>> = sorted
+        let placer = event::Placer { parsed, calendar: &calendar, machines: &machines };
+        let links = links::Links::new(placer);
+        let sorted = identity::Sorted::new(placer, &links);
+        let (mut nodes, (namespaces, notes)) = rayon::join(
+            || node::build(parsed, &machines, names, &sorted.nodes),
+            || (sorted.namespaces(), event::merge(parsed, &sorted.rollouts)),
+        );
+        let context = life::Context::new(parsed, &calendar, &state, &machines, &nodes, &sorted.additions);
+        // Names differ widely in size, so a thread takes few at a time.
+        let lives: Vec<_> = sorted
             .names
             .par_iter()
-            .flat_map_iter(|name| life::pods_of(name, &sorted.sightings(name), &context))
+            .with_max_len(64)
+            .map(|name| life::pods_of(name, name.sightings(placer, &links), &context))
             .collect();
+        let mut pods = Vec::with_capacity(lives.iter().map(Vec::len).sum());
+        lives.into_iter().for_each(|lives| pods.extend(lives));
         for (index, pod) in pods.iter().enumerate() {
             pod.node.into_iter().for_each(|node| nodes[node.0 as usize].pods.push(PodId(index as u32)));
         }
-        let (api_servers, notes): (Vec<_>, Vec<_>) = event::merge(parsed, &sorted.rollouts)
+        let (api_servers, notes): (Vec<_>, Vec<_>) = notes
             .into_iter()
             .partition(|note| matches!(note.event.kind, Kind::ApiServerReady | Kind::ApiServerStopping));
         let (rollouts, operand_events) = rollout::build(parsed, &machines, &pods, notes);
         let operators = operators::troubles(parsed, &calendar, &state);
         let coverage = Coverage::new(parsed, &calendar, &state, &nodes);
         let api_servers = api_servers.into_iter().map(|note| note.event).collect();
-        let mut namespaces = foldhash::HashMap::default();
-        for name in &sorted.names {
-            namespaces
-                .entry(name.name)
-                .and_modify(|namespace| *namespace = None)
-                .or_insert(Some(name.namespace));
-        }
         Cluster {
             namespaces,
             state,

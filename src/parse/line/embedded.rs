@@ -36,7 +36,7 @@ pub fn may_hide_another(entry: &Entry<'_>) -> bool {
         sources.any(|rest| rest.bytes().find(|byte| !byte.is_ascii_digit()) == Some(b']'))
     };
     !entry.is_continuation()
-        && has_either(entry.body.as_bytes(), b".go:", b"e=\"2")
+        && has_either(entry.body.as_bytes(), b"go:", b"=\"2")
         && (has_klog() || entry.body.contains("time=\"2"))
 }
 

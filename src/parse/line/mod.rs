@@ -67,7 +67,7 @@ pub struct Line<'a> {
 
 impl<'a> Lines<'a> {
     pub fn of(chunk: &Chunk<'a>) -> Lines<'a> {
-        let decorated = clean::may_be_needed(chunk.bytes);
+        let decorated = clean::may_be_needed(&chunk.bytes[chunk.own.clone()]);
         if let Ok(text) = std::str::from_utf8(chunk.bytes) {
             return Lines { text: Cow::Borrowed(text), own: chunk.own.clone(), decorated };
         }

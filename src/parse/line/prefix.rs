@@ -85,9 +85,6 @@ impl<'a> Prefix<'a> {
     /// Reads `host ident[pid]: `, where host and pid may be missing.
     #[inline(always)]
     pub fn writer(text: &'a str) -> Option<(Prefix<'a>, &'a str)> {
-        let word = |text: &'a str| {
-            find_byte(text.as_bytes(), b' ').map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
-        };
         let (first, rest) = word(text);
         let (host, (process, message)) =
             if first.ends_with(':') { ("", (first, rest)) } else { (first, word(rest)) };
@@ -97,6 +94,11 @@ impl<'a> Prefix<'a> {
             bracket.map_or((process, 0), |at| (&process[..at], leading_number(&process[at + 1..]).0));
         Some((Prefix { time: PrefixTime::None, host, ident, pid }, message))
     }
+}
+
+#[inline(always)]
+fn word(text: &str) -> (&str, &str) {
+    find_byte(text.as_bytes(), b' ').map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 /// Splits off the time that `oc logs --timestamps` or the runtime puts first.
@@ -119,14 +121,10 @@ fn without_stream_tag(text: &str) -> &str {
 pub fn leading_time(text: &str) -> Option<(PrefixTime, &str)> {
     // Nearly every line starts as `Dec 02 08:50:14`.
     if let [a, b, c, b' ', _, _, b' ', ..] = *text.as_bytes()
-        && let (Some(index), Some(day)) =
-            (ENGLISH_MONTHS.iter().position(|name| **name == [a, b, c]), two_digits(&text.as_bytes()[4..]))
+        && let (month @ Some(_), Some(day)) = (english_month([a, b, c]), two_digits(&text.as_bytes()[4..]))
     {
         let (time_of_day, rest) = time_of_day(text.get(7..)?)?;
-        return Some((
-            PrefixTime::Wall(WallTime { year: None, month: Some(index as u32 + 1), day, time_of_day }),
-            rest,
-        ));
+        return Some((PrefixTime::Wall(WallTime { year: None, month, day, time_of_day }), rest));
     }
     uncommon_time(text)
 }
@@ -217,13 +215,11 @@ fn unix_time(word: &str) -> Option<Time> {
 /// The number that `text` starts with, or 0, and what follows it.
 #[inline(always)]
 pub fn leading_number(text: &str) -> (u32, &str) {
-    let (digits, rest) = span(text, |byte| byte.is_ascii_digit());
-    (
-        digits
-            .bytes()
-            .fold(0_u32, |number, digit| number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0'))),
-        rest,
-    )
+    let (mut number, mut length) = (0_u32, 0);
+    while let Some(digit @ b'0'..=b'9') = text.as_bytes().get(length) {
+        (number, length) = (number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')), length + 1);
+    }
+    (number, &text[length..])
 }
 
 #[inline(always)]
@@ -253,29 +249,36 @@ pub fn without_year(time: Time) -> Option<Time> {
     Some(midnight(Stamp::NO_YEAR, date.month(), date.day())? + time.time_of_day())
 }
 
+/// The value of each digit, if `text` starts as `pattern` does, in which `0` stands for any digit.
+#[inline(always)]
+fn digits(text: &str, pattern: &[u8; 8]) -> Option<[i64; 8]> {
+    let values = u64::from_le_bytes(*text.as_bytes().first_chunk()?) ^ u64::from_le_bytes(*pattern);
+    // Adding these sets the top bit of a digit's value above 9, and of any other above 0.
+    let room = u64::from_le_bytes(pattern.map(|byte| if byte == b'0' { 0x7f - 9 } else { 0x7f }));
+    let fits = (values | values.wrapping_add(room)) & u64::from_le_bytes([0x80; 8]) == 0;
+    fits.then(|| values.to_le_bytes().map(i64::from))
+}
+
 /// `08:50:14[.597891]`
 #[inline(always)]
 pub fn time_of_day(text: &str) -> Option<(Duration, &str)> {
-    let bytes @ [_, _, b':', _, _, b':', _, _, ..] = text.as_bytes() else { return None };
-    let (hours, minutes, seconds) = (two_digits(bytes)?, two_digits(&bytes[3..])?, two_digits(&bytes[6..])?);
+    let clock = digits(text, b"00:00:00")?;
+    let [hours, minutes, seconds] = [0, 3, 6].map(|at| clock[at] * 10 + clock[at + 1]);
     let (fraction, rest) = fraction(&text[8..]);
-    let whole = Duration::secs(i64::from((hours * 60 + minutes) * 60 + seconds));
+    let whole = Duration::secs((hours * 60 + minutes) * 60 + seconds);
     (hours < 24 && minutes < 60 && seconds <= 60).then_some((whole + fraction, rest))
 }
 
 #[inline(always)]
 fn fraction(text: &str) -> (Duration, &str) {
-    let Some(digits) = text.strip_prefix('.') else { return (Duration::ZERO, text) };
-    let value = |digits: &[u8]| digits.iter().fold(0, |value, digit| value * 10 + i64::from(digit - b'0'));
     // Nearly every fraction has six digits.
-    if let Some([six @ .., b' ']) = digits.as_bytes().first_chunk::<7>()
-        && six.iter().all(u8::is_ascii_digit)
-    {
-        return (Duration(value(six)), &digits[6..]);
+    if let Some([_, micros @ .., _]) = digits(text, b".000000 ") {
+        return (Duration(micros.iter().fold(0, |value, digit| value * 10 + digit)), &text[7..]);
     }
-    let (digits, rest) = span(digits, |byte| byte.is_ascii_digit());
-    let used = &digits.as_bytes()[..digits.len().min(6)];
-    (Duration(value(used) * 10_i64.pow(6 - used.len() as u32)), rest)
+    let Some(written) = text.strip_prefix('.') else { return (Duration::ZERO, text) };
+    let (written, rest) = span(written, |byte| byte.is_ascii_digit());
+    let used = &written[..written.len().min(6)];
+    (Duration(i64::from(leading_number(used).0) * 10_i64.pow(6 - used.len() as u32)), rest)
 }
 
 /// `2021-12-02T08:50:14[.9]`, with `T` or a space, read as if it were UTC.
@@ -304,8 +307,24 @@ pub fn numeric_zone(text: &str) -> Option<(Duration, &str)> {
     Some((Duration::mins(sign * i64::from(hours * 60 + minutes)), rest))
 }
 
-const ENGLISH_MONTHS: [&[u8; 3]; 12] =
-    [b"Jan", b"Feb", b"Mar", b"Apr", b"May", b"Jun", b"Jul", b"Aug", b"Sep", b"Oct", b"Nov", b"Dec"];
+#[inline(always)]
+fn english_month(name: [u8; 3]) -> Option<u32> {
+    Some(match &name {
+        b"Jan" => 1,
+        b"Feb" => 2,
+        b"Mar" => 3,
+        b"Apr" => 4,
+        b"May" => 5,
+        b"Jun" => 6,
+        b"Jul" => 7,
+        b"Aug" => 8,
+        b"Sep" => 9,
+        b"Oct" => 10,
+        b"Nov" => 11,
+        b"Dec" => 12,
+        _ => return None,
+    })
+}
 
 /// The starts of the names in English, German, French, Spanish, Italian, Portuguese, Dutch, Polish and Russian.
 /// Where a name is not here, the process's own header still gives the month.

@@ -34,7 +34,7 @@ pub fn join_value(line: &Line<'_>, opener: &Entry<'_>) -> Option<String> {
 }
 
 fn with_pieces(start: &str, line: &Line<'_>, opener: &Entry<'_>) -> String {
-    let mut body = start.to_owned() + "=\"";
+    let mut body = String::with_capacity(1 << 10) + start + "=\"";
     let mut closed = false;
     for text in line.following() {
         let text = clean::clean(text);
