@@ -154,10 +154,12 @@ impl TwelveMonths {
         let into_year = Duration((yearless - Stamp::NO_YEAR_START).0.rem_euclid(366 * Duration::DAY.0));
         // 29 February outside a leap year comes of moving a stamp across midnight, and becomes the 28th.
         let is_from_leap_day = into_year.0 >= (31 + 28) * Duration::DAY.0;
-        let [late, early] = self.years.map(|(start, is_leap)| {
+        let in_year = |(start, is_leap): (Time, bool)| {
             start + if is_from_leap_day && !is_leap { into_year - Duration::DAY } else { into_year }
-        });
-        if late <= self.end { late } else { early }
+        };
+        Some(in_year(self.years[0]))
+            .filter(|time| *time <= self.end)
+            .unwrap_or_else(|| in_year(self.years[1]))
     }
 }
 

@@ -7,14 +7,13 @@ use regex::{Captures, Regex};
 
 /// False only if `clean` would change no line of `bytes`.
 pub fn may_be_needed(bytes: &[u8]) -> bool {
-    // The lead bytes of typographic quotes and of no-break spaces.
-    memchr::memchr3(0x1b, 0xe2, 0xc2, bytes).is_some()
-        || bytes.starts_with("\u{feff}".as_bytes())
-        || memchr::memchr3_iter(b'^', b'&', 0xef, bytes).any(|at| starts_decoration(&bytes[at..]))
+    // The lead bytes of typographic quotes, no-break spaces and byte order marks.
+    (!bytes.is_ascii() && memchr::memchr3(0xe2, 0xc2, 0xef, bytes).is_some())
+        || memchr::memchr3_iter(0x1b, b'^', b'&', bytes).any(|at| starts_decoration(&bytes[at..]))
 }
 
 fn starts_decoration(bytes: &[u8]) -> bool {
-    matches!(bytes, [0x1b | 0xe2 | 0xc2 | 0xef, ..] | [b'^', b'[', ..] | [b'&', b'#', ..])
+    matches!(bytes, [0x1b, ..] | [b'^', b'[', ..] | [b'&', b'#', ..])
         || [&b"&quot;"[..], b"&amp;", b"&lt;", b"&gt;", b"&nbsp;", b"&apos;"]
             .iter()
             .any(|entity| bytes.starts_with(entity))

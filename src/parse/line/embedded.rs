@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::prefix::{self, Prefix};
-use super::{Entry, Header};
+use super::prefix::Prefix;
+use super::{Entry, Header, clock};
 use crate::parse::scan::after;
 use crate::parse::search::has_either;
 
@@ -119,7 +119,7 @@ fn glued_length(stamp: &str) -> usize {
     let start = word.len().saturating_sub(3);
     let is_month = word
         .get(start..)
-        .is_some_and(|name| name.starts_with(char::is_uppercase) && prefix::month(name).is_some());
+        .is_some_and(|name| name.starts_with(char::is_uppercase) && clock::month(name).is_some());
     if is_month { start } else { 0 }
 }
 

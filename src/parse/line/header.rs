@@ -1,6 +1,6 @@
 //! The headers that processes write themselves: klog's and logrus's.
 
-use super::prefix::{self, two_digits};
+use super::clock::{self, two_digits};
 use crate::parse::Stamp;
 use crate::parse::scan::span;
 use crate::parse::search::find_byte;
@@ -38,9 +38,9 @@ impl Header {
         };
         let bytes = text.as_bytes();
         let date =
-            prefix::midnight(Stamp::NO_YEAR, two_digits(bytes.get(1..)?)?, two_digits(bytes.get(3..)?)?)?;
-        let (time_of_day, rest) = prefix::time_of_day(text.get(5..)?.strip_prefix(' ')?)?;
-        let (pid, rest) = prefix::leading_number(rest.trim_ascii_start());
+            clock::midnight(Stamp::NO_YEAR, two_digits(bytes.get(1..)?)?, two_digits(bytes.get(3..)?)?)?;
+        let (time_of_day, rest) = clock::time_of_day(text.get(5..)?.strip_prefix(' ')?)?;
+        let (pid, rest) = clock::leading_number(rest.trim_ascii_start());
         let end = find_byte(&rest.as_bytes()[..rest.len().min(200)], b']')?;
         let body = &rest[end + 1..];
         let header = Header::Klog { level, time: date + time_of_day, pid };
@@ -55,8 +55,8 @@ impl Header {
 }
 
 fn logrus(text: &str) -> Option<(Header, &str)> {
-    let (local, rest) = prefix::date_and_time(text.strip_prefix("time=\"")?)?;
-    let (offset, rest) = prefix::numeric_zone(rest)?;
+    let (local, rest) = clock::date_and_time(text.strip_prefix("time=\"")?)?;
+    let (offset, rest) = clock::numeric_zone(rest)?;
     let (level, body) = span(rest.strip_prefix("\" level=")?, |byte| byte.is_ascii_alphabetic());
     let level = match level {
         "warning" | "warn" => Level::Warning,

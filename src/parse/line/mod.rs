@@ -1,6 +1,7 @@
 //! Finds the log entries in lines of text, in every form that journalctl, collectors and pasting give.
 
 mod clean;
+mod clock;
 mod embedded;
 pub mod fields;
 mod header;
@@ -68,7 +69,7 @@ pub struct Line<'a> {
 impl<'a> Lines<'a> {
     pub fn of(chunk: &Chunk<'a>) -> Lines<'a> {
         let decorated = clean::may_be_needed(&chunk.bytes[chunk.own.clone()]);
-        if let Ok(text) = std::str::from_utf8(chunk.bytes) {
+        if let Ok(text) = simdutf8::basic::from_utf8(chunk.bytes) {
             return Lines { text: Cow::Borrowed(text), own: chunk.own.clone(), decorated };
         }
         let [before, own, after] = [0..chunk.own.start, chunk.own.clone(), chunk.own.end..chunk.bytes.len()]
@@ -230,7 +231,7 @@ impl<'a> Entry<'a> {
                 (Stamp::utc(time), prefix.time().map(|at| (at, Clock::Utc, offset)))
             }
             (PrefixTime::None, Some(Header::Logrus { time, offset, .. })) => {
-                (Stamp::utc(time), prefix::without_year(time + offset).map(|at| (at, Clock::Prefix, offset)))
+                (Stamp::utc(time), clock::without_year(time + offset).map(|at| (at, Clock::Prefix, offset)))
             }
             (_, Some(Header::Logrus { time, .. } | Header::Json { time, .. })) => (Stamp::utc(time), None),
             (PrefixTime::Wall(prefix), Some(Header::Klog { time, .. })) => match prefix.zone_against(time) {

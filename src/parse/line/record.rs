@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 use super::prefix::{self, PrefixTime};
-use super::{Entry, Line, Shape, clean, embedded, json};
+use super::{Entry, Line, Shape, clean, clock, embedded, json};
 use crate::parse::scan::{after, span};
 use crate::parse::search::find_either;
 
@@ -22,7 +22,7 @@ pub fn framing(text: &str) -> Option<Shape> {
     let stated = [", end at ", ", ends at ", " begin at ", " begins at "]
         .iter()
         .find_map(|marker| after(text, marker));
-    let date = stated.and_then(|stated| prefix::date_and_time(stated.split_once(' ')?.1));
+    let date = stated.and_then(|stated| clock::date_and_time(stated.split_once(' ')?.1));
     Some(Shape::Framing(date.map(|(time, _)| time)))
 }
 
