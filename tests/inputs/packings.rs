@@ -1,8 +1,10 @@
 //! Packing, member order and the number of threads change nothing in the report.
 
 use mustread::Options;
+use std::io::Write;
+
 use proptest::prelude::*;
-use zip::CompressionMethod::{Deflated, Stored};
+use zip::CompressionMethod::{Bzip2, Deflated, Stored};
 
 use crate::support::*;
 
@@ -12,7 +14,7 @@ fn every_archive_and_compression_gives_the_folders_report() {
     let expected = of_folder(&files);
     assert_eq!(expected["findings"][0]["rule"], RACE);
     let plain = tar(&files);
-    for archive in [&plain, &pax(&files), &zip(&files, Stored), &zip(&files, Deflated)] {
+    for archive in [&plain, &pax(&files), &zip(&files, Stored), &zip(&files, Deflated), &zip(&files, Bzip2)] {
         assert_eq!(of_file(archive), expected);
     }
     for (name, compress) in COMPRESSIONS {
@@ -21,6 +23,26 @@ fn every_archive_and_compression_gives_the_folders_report() {
         let members: Vec<_> = plain.chunks(7001).flat_map(compress).collect();
         assert_eq!(of_file(members), expected, "{name} in several members");
     }
+}
+
+/// Windows packs large files so. No crate writes it, but its stored blocks are those of deflate.
+#[test]
+fn a_deflate64_zip_is_read() {
+    let content = tar(&gather());
+    let mut packed = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::none());
+    packed.write_all(&content).unwrap();
+    let mut archive = zip(&[file("gather.tar", packed.finish().unwrap())], Stored);
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&content);
+    let index = archive.windows(4).rposition(|mark| mark == b"PK\x01\x02").unwrap();
+    for method in [8, index + 10] {
+        archive[method] = 9;
+        archive[method + 6..][..4].copy_from_slice(&checksum.sum().to_le_bytes());
+        archive[method + 14..][..4].copy_from_slice(&(content.len() as u32).to_le_bytes());
+    }
+    let report = of_file(archive);
+    assert_eq!(report["coverage"]["complete"], true);
+    assert_eq!(report, of_file(zip(&[file("gather.tar", content)], Stored)));
 }
 
 #[test]
