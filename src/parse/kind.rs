@@ -168,6 +168,8 @@ pub enum Kind {
     RuntimeExited,
     RuntimeDown,
     RuntimeTimeout,
+    /// PLEG has not finished its first pass. Every kubelet says so as it starts.
+    PlegNotStarted,
     PlegUnhealthy,
     NetworkNotReady,
     NodeNotReady(Cause),
@@ -282,6 +284,7 @@ impl Kind {
                 | Unrecognised
                 | Registered
                 | RuntimeDown
+                | PlegNotStarted
                 | PlegUnhealthy
                 | NetworkNotReady
                 | ApiUnreachable(_)

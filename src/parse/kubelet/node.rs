@@ -40,7 +40,9 @@ pub fn read(message: &Message<'_>, out: &mut Recorder<'_>) -> Option<Outcome> {
             if error.contains("container runtime is down") {
                 out.see(Seen::new(Kind::RuntimeDown).detail("container runtime is down"));
             }
-            // "pleg has yet to be successful" is what every kubelet says as it starts.
+            if error.contains("pleg has yet to be successful") {
+                out.see(Seen::new(Kind::PlegNotStarted));
+            }
             if let Some(at) = find(&error, "pleg was last seen") {
                 out.see(Seen::new(Kind::PlegUnhealthy).detail(span(&error[at..], |byte| byte != b';').0));
             }

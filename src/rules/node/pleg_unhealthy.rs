@@ -1,7 +1,8 @@
-use super::trouble::{each_episode, halted_kubelet_explains};
+use super::trouble::{Episode, SILENCE, episodes, halted_kubelet_explains};
 use crate::parse::Kind;
 use crate::rules::{Check, Draft, Leads, Needs, Rule};
 use crate::time::{Duration, Window};
+use crate::timeline::{Event, Node, NodeId};
 use crate::words::{count, list};
 
 pub static RULE: Rule = Rule {
@@ -9,7 +10,7 @@ pub static RULE: Rule = Rule {
     title: "The kubelet has not been able to list containers for three minutes",
     meaning: "The pod lifecycle event generator (PLEG) lists all containers once a second. When one pass takes over three minutes, the kubelet stops syncing pods and the node goes not ready.",
     usual_causes: "Runtime calls that hang on a stuck mount, a hung CNI plugin or a starved disk; far too many dead containers; a runtime that is down.",
-    look_alikes: "\"pleg has yet to be successful\" is said by every kubelet as it starts, and is ignored.",
+    look_alikes: "\"pleg has yet to be successful\" is said by every kubelet as it starts. It counts only when one kubelet goes on saying it for three minutes.",
     next: "Find the runtime call that timed out first, and the pod that it was for. Check the node's load and disk latency.",
     facts: &["seconds", "timed_out_calls"],
     causes: &[],
@@ -38,36 +39,51 @@ fn stuck_for(complaint: &str) -> Option<Duration> {
 }
 
 fn check(check: &Check<'_>) -> Vec<Draft> {
-    each_episode(
-        check,
-        |kind| kind == Kind::PlegUnhealthy,
-        |id, node, episode| {
+    let mut drafts = Vec::new();
+    for (id, node) in check.cluster.each_node() {
+        for episode in episodes(node.all(|kind| kind == Kind::PlegUnhealthy), SILENCE) {
             let stuck = stuck_for(episode.first().detail).unwrap_or(PATIENCE);
-            let window = Window::new(episode.window.from - stuck, episode.window.to);
-            let timeouts: Vec<_> =
-                node.during(window).iter().filter(|event| event.kind == Kind::RuntimeTimeout).collect();
-            let calls: std::collections::BTreeSet<&str> = timeouts.iter().map(|event| event.part).collect();
-            let total: u64 = timeouts.iter().map(|event| u64::from(event.count)).sum();
-            let (draft, state) = episode.draft(check, &RULE, id, "PLEG has not finished a pass for 3 min");
-            let draft = Draft { windows: vec![window], ..draft }
-                .summary(format!(
-                    "the kubelet on {} could not list its containers for {}",
-                    check.host(Some(id)),
-                    window.length()
-                ))
-                .fact("seconds", window.length().seconds())
-                .fact("timed_out_calls", total)
-                .say_if(
-                    total > 0,
-                    format!(
-                        "Meanwhile {} to the runtime timed out: {}.",
-                        count(total, "call"),
-                        list(calls, 3)
-                    ),
-                )
-                .say("It starts and stops no pod while this lasts.")
-                .cite(timeouts.first().copied(), "a runtime call timed out");
-            Some(check.grade_harm(draft, state))
-        },
-    )
+            drafts.push(report(check, id, &episode, stuck, "PLEG has not finished a pass for 3 min"));
+        }
+        for episode in slow_first_passes(node) {
+            drafts.push(report(check, id, &episode, Duration::ZERO, "PLEG has yet to finish its first pass"));
+        }
+    }
+    drafts
+}
+
+/// Each kubelet is judged alone, as in a restart loop every one says it once.
+fn slow_first_passes<'c>(node: &'c Node<'c>) -> Vec<Episode<'c>> {
+    let complaints: Vec<&Event<'_>> = node.all(|kind| kind == Kind::PlegNotStarted).collect();
+    let kubelet = |event: &Event<'_>| node.kubelet_starts.partition_point(|start| *start <= event.time);
+    complaints
+        .chunk_by(|one, next| kubelet(one) == kubelet(next))
+        .flat_map(|of_one| episodes(of_one.iter().copied(), SILENCE))
+        .filter(|episode| episode.window.length() >= PATIENCE)
+        .collect()
+}
+
+/// PLEG had been `stuck` for so long before the first complaint.
+fn report(check: &Check<'_>, id: NodeId, episode: &Episode<'_>, stuck: Duration, note: &str) -> Draft {
+    let window = Window::new(episode.window.from - stuck, episode.window.to);
+    let during = check.cluster.node(id).during(window);
+    let timeouts: Vec<_> = during.iter().filter(|event| event.kind == Kind::RuntimeTimeout).collect();
+    let calls: std::collections::BTreeSet<&str> = timeouts.iter().map(|event| event.part).collect();
+    let total: u64 = timeouts.iter().map(|event| u64::from(event.count)).sum();
+    let (draft, state) = episode.draft(check, &RULE, id, note);
+    let draft = Draft { windows: vec![window], ..draft }
+        .summary(format!(
+            "the kubelet on {} could not list its containers for {}",
+            check.host(Some(id)),
+            window.length()
+        ))
+        .fact("seconds", window.length().seconds())
+        .fact("timed_out_calls", total)
+        .say_if(
+            total > 0,
+            format!("Meanwhile {} to the runtime timed out: {}.", count(total, "call"), list(calls, 3)),
+        )
+        .say("It starts and stops no pod while this lasts.")
+        .cite(timeouts.first().copied(), "a runtime call timed out");
+    check.grade_harm(draft, state)
 }
