@@ -78,9 +78,9 @@ pub struct Batch {
     stream_ids: FastMap<Stream, StreamId>,
     last_stream: StreamId,
     last_subject: [Symbol; 6],
-    days: FastMap<(StreamId, Clock, i64), usize>,
-    /// Where in `activity` the last line was counted.
-    last_day: usize,
+    days: FastMap<(StreamId, Clock, Time), usize>,
+    /// The last line's entry in `days`.
+    last_day: Option<(StreamId, Clock, Time, usize)>,
     hinted: FastSet<(StreamId, i64, Duration)>,
 }
 
@@ -106,36 +106,42 @@ impl Batch {
         self.text.reserve(bytes / 2);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn stream(&mut self, host: &str, source: Source, pid: u32) -> StreamId {
         let is_last =
             |last: &Stream| last.pid == pid && last.source == source && self.symbols.is(last.host, host);
         if !self.streams.get(self.last_stream.0 as usize).is_some_and(is_last) {
-            let stream = Stream { file: FileId::default(), host: self.symbols.intern(host), source, pid };
-            self.last_stream = *self.stream_ids.entry(stream).or_insert_with(|| {
-                self.streams.push(stream);
-                StreamId(self.streams.len() as u32 - 1)
-            });
+            self.last_stream = self.find_stream(host, source, pid);
         }
         self.last_stream
     }
 
-    #[inline]
+    fn find_stream(&mut self, host: &str, source: Source, pid: u32) -> StreamId {
+        let stream = Stream { file: FileId::default(), host: self.symbols.intern(host), source, pid };
+        *self.stream_ids.entry(stream).or_insert_with(|| {
+            self.streams.push(stream);
+            StreamId(self.streams.len() as u32 - 1)
+        })
+    }
+
+    #[inline(always)]
     pub fn active(&mut self, stream: StreamId, stamp: Stamp, speaks_kubelet: bool) {
         let Stamp { time, clock } = stamp;
         let all = &mut self.extras.activity;
         // A span of yearless stamps must not cross New Year, so each day has its own.
-        let day = |time: Time| time.0.div_euclid(Duration::DAY.0);
-        if !all
-            .get(self.last_day)
-            .is_some_and(|last| (last.stream, last.clock, day(last.first)) == (stream, clock, day(time)))
-        {
-            self.last_day = *self.days.entry((stream, clock, day(time))).or_insert_with(|| {
+        let is_last = |&(last_stream, last_clock, midnight, _): &(StreamId, Clock, Time, usize)| {
+            (last_stream, last_clock) == (stream, clock)
+                && (0..Duration::DAY.0).contains(&(time.0 - midnight.0))
+        };
+        let (.., index) = self.last_day.filter(is_last).unwrap_or_else(|| {
+            let midnight = time - time.time_of_day();
+            let index = *self.days.entry((stream, clock, midnight)).or_insert_with(|| {
                 all.push(Activity { stream, clock, first: time, last: time, lines: 0, speaks_kubelet });
                 all.len() - 1
             });
-        }
-        let activity = &mut all[self.last_day];
+            *self.last_day.insert((stream, clock, midnight, index))
+        });
+        let activity = &mut all[index];
         (activity.first, activity.last) = (activity.first.min(time), activity.last.max(time));
         activity.lines += 1;
         activity.speaks_kubelet |= speaks_kubelet;

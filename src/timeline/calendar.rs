@@ -49,6 +49,7 @@ impl FromStr for Zone {
 }
 
 impl Zone {
+    #[inline]
     fn offset_at(self, local: Time) -> Duration {
         match self {
             Zone::Fixed(offset) => offset,

@@ -130,7 +130,7 @@ pub fn read(body: &str, level: Level, out: &mut Recorder<'_>) -> Outcome {
     if level == Level::Fatal {
         return node::fatal(body, out);
     }
-    let Some(length) = quoted_length(body).filter(|_| body.starts_with('"')) else {
+    let Some(length) = body.starts_with('"').then(|| quoted_length(body)).flatten() else {
         return read_printf(body, out);
     };
     let message = Message { text: &body[1..length - 1], fields: Fields::parse(&body[length..]) };

@@ -10,10 +10,13 @@ mod prefix;
 mod record;
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ops::Range;
 
 pub use header::{Header, Level};
 pub use prefix::{Prefix, PrefixTime};
+
+use prefix::LastWriter;
 
 use super::{Clock, Stamp};
 use crate::input::Chunk;
@@ -51,6 +54,7 @@ pub struct Lines<'a> {
     text: Cow<'a, str>,
     own: Range<usize>,
     decorated: bool,
+    writer: RefCell<LastWriter>,
 }
 
 /// One of a chunk's own lines.
@@ -59,18 +63,17 @@ pub struct Line<'a> {
     pub text: &'a str,
     /// Within the chunk, from 1.
     pub number: u32,
-    /// The whole chunk, of which `before` is the start and `after` the end.
-    chunk: &'a str,
-    before: &'a str,
-    after: &'a str,
-    decorated: bool,
+    lines: &'a Lines<'a>,
+    /// Where in the chunk this line and the next begin.
+    start: usize,
+    end: usize,
 }
 
 impl<'a> Lines<'a> {
     pub fn of(chunk: &Chunk<'a>) -> Lines<'a> {
-        let decorated = clean::may_be_needed(&chunk.bytes[chunk.own.clone()]);
+        let (decorated, writer) = (clean::may_be_needed(&chunk.bytes[chunk.own.clone()]), RefCell::default());
         if let Ok(text) = simdutf8::basic::from_utf8(chunk.bytes) {
-            return Lines { text: Cow::Borrowed(text), own: chunk.own.clone(), decorated };
+            return Lines { text: Cow::Borrowed(text), own: chunk.own.clone(), decorated, writer };
         }
         let [before, own, after] = [0..chunk.own.start, chunk.own.clone(), chunk.own.end..chunk.bytes.len()]
             .map(|part| String::from_utf8_lossy(&chunk.bytes[part]));
@@ -78,31 +81,34 @@ impl<'a> Lines<'a> {
             own: before.len()..before.len() + own.len(),
             text: Cow::Owned([before, own, after].concat()),
             decorated,
+            writer,
         }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Line<'_>> {
-        let (text, mut start, mut number) = (&*self.text, self.own.start, 0);
-        std::iter::from_fn(move || {
-            let rest = text.get(start..self.own.end).filter(|rest| !rest.is_empty())?;
-            let length = memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |newline| newline + 1);
-            let (before, after) = (&text[..start], &text[start + length..]);
-            (start, number) = (start + length, number + 1);
-            Some(Line {
-                text: without_ending(&rest[..length]),
-                number,
-                chunk: text,
-                before,
-                after,
-                decorated: self.decorated,
-            })
-        })
+        let (text, mut end, mut number) = (&*self.text, self.own.start, 0);
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let start = end;
+                let rest = text.as_bytes().get(start..self.own.end).filter(|rest| !rest.is_empty())?;
+                (end, number) = (
+                    start + memchr::memchr(b'\n', rest).map_or(rest.len(), |newline| newline + 1),
+                    number + 1,
+                );
+                Some(Line { text: without_ending(&text[start..end]), number, lines: self, start, end })
+            },
+        )
     }
 }
 
+#[inline]
 fn without_ending(line: &str) -> &str {
-    let length = line.bytes().rposition(|byte| !matches!(byte, b'\n' | b'\r')).map_or(0, |last| last + 1);
-    &line[..length]
+    let mut line = line.strip_suffix('\n').unwrap_or(line);
+    while let Some(shorter) = line.strip_suffix('\r') {
+        line = shorter;
+    }
+    line
 }
 
 fn within_reach<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
@@ -113,28 +119,55 @@ fn within_reach<'a>(lines: impl Iterator<Item = &'a str>) -> impl Iterator<Item 
 }
 
 impl<'a> Line<'a> {
+    fn before(&self) -> &'a str {
+        &self.lines.text[..self.start]
+    }
+
+    #[inline]
+    fn after(&self) -> &'a str {
+        &self.lines.text[self.end..]
+    }
+
     fn following(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        within_reach(self.after.split_inclusive('\n'))
+        let mut rest = self.after();
+        within_reach(std::iter::from_fn(move || {
+            let line;
+            (line, rest) = rest
+                .split_at(memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |newline| newline + 1));
+            Some(line).filter(|line| !line.is_empty())
+        }))
     }
 
     fn preceding(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        within_reach(self.before.split_inclusive('\n').rev())
+        within_reach(self.before().split_inclusive('\n').rev())
     }
 
     fn previous(&self) -> Option<Line<'a>> {
-        let text = self.before.split_inclusive('\n').next_back()?;
+        let text = self.before().split_inclusive('\n').next_back()?;
         Some(Line {
             text: without_ending(text),
             number: self.number.saturating_sub(1),
-            before: &self.before[..self.before.len() - text.len()],
-            after: &self.chunk[self.before.len()..],
-            ..*self
+            lines: self.lines,
+            start: self.start - text.len(),
+            end: self.start,
         })
+    }
+
+    /// The entry that `text`, this line's or a neighbour's, starts with.
+    fn entry_at_start<'t>(&self, text: &'t str) -> Option<Entry<'t>> {
+        match Prefix::parse_with(
+            text,
+            #[inline(always)]
+            |rest| self.lines.writer.borrow_mut().read(rest),
+        ) {
+            Some((prefix, message)) => Some(Entry::new(prefix, message)),
+            None => Entry::without_prefix(text),
+        }
     }
 
     /// Calls `visit` for each entry in the line, with a multi-line or wrapped one joined.
     pub fn entries(&self, visit: &mut impl FnMut(&Entry<'_>)) -> Shape {
-        let text = if self.decorated { clean::clean(self.text) } else { Cow::Borrowed(self.text) };
+        let text = if self.lines.decorated { clean::clean(self.text) } else { Cow::Borrowed(self.text) };
         let text = record::unwrap(self, text);
         let mut joined = |entry: &Entry<'_>| match record::join_value(self, entry) {
             Some(body) => visit(&Entry { body: &body, ..*entry }),
@@ -143,7 +176,7 @@ impl<'a> Line<'a> {
             }
             None => visit(entry),
         };
-        if let Some(entry) = &mut Entry::at_start(&text)
+        if let Some(entry) = &mut self.entry_at_start(&text)
             && !embedded::may_hide_another(entry)
         {
             if entry.header.is_some() {
@@ -211,8 +244,12 @@ impl<'a> Entry<'a> {
     fn at_start(text: &'a str) -> Option<Entry<'a>> {
         match Prefix::parse(text) {
             Some((prefix, message)) => Some(Entry::new(prefix, message)),
-            None => Some(Entry::new(Prefix::default(), text)).filter(|entry| entry.header.is_some()),
+            None => Entry::without_prefix(text),
         }
+    }
+
+    fn without_prefix(text: &'a str) -> Option<Entry<'a>> {
+        Some(Entry::new(Prefix::default(), text)).filter(|entry| entry.header.is_some())
     }
 
     pub fn of_container(text: &'a str) -> Option<Entry<'a>> {

@@ -47,8 +47,8 @@ fn with_pieces(start: &str, line: &Line<'_>, opener: &Entry<'_>) -> String {
                 body.push('"');
             }
         };
-        if let Some(entry) = Entry::at_start(&text) {
-            continues(&entry);
+        if let Some(entry) = &line.entry_at_start(&text) {
+            continues(entry);
         } else if let Some(("MESSAGE", value)) = field(&text) {
             continues(&Entry::new(opener.prefix, &value));
         } else if opener.prefix.ident.is_empty() && text.starts_with([' ', '\t']) {
@@ -87,7 +87,7 @@ fn add_piece(body: &mut String, piece: &str) -> bool {
 #[inline]
 pub fn unwrap<'a>(line: &Line<'a>, text: Cow<'a, str>) -> Cow<'a, str> {
     let width = line.text.len();
-    let starts_alike = line.after.as_bytes().first_chunk::<3>() == line.text.as_bytes().first_chunk::<3>();
+    let starts_alike = line.after().as_bytes().first_chunk::<3>() == line.text.as_bytes().first_chunk::<3>();
     if starts_alike || !WRAP_WIDTHS.contains(&width) { text } else { with_fragments(line, text) }
 }
 
