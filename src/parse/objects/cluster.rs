@@ -75,7 +75,7 @@ impl<'a> Reader<'a> {
         // 4.0 passes on an operator's whole message.
         if let Some(failing) = condition(object, "Failing").filter(|failing| is_true(failing))
             && let Some((operator, rest)) =
-                failing.get("message").text().strip_prefix("Cluster operator ").map(|rest| split_name(rest))
+                failing.get("message").text().strip_prefix("Cluster operator ").map(split_name)
             && let Some(message) = after(rest, "is reporting a failure: ")
         {
             self.operator_condition(operator, failing, message);
