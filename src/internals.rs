@@ -16,14 +16,10 @@ pub use compare::{count_quickly as read_yaml_quickly, count_with_library as read
 
 pub struct Parsed(crate::parse::Parsed);
 
-fn whole(bytes: &[u8]) -> Chunk<'_> {
-    Chunk { bytes, own: 0..bytes.len(), lines_before: 0 }
-}
-
 /// Splits each line into prefix, header and fields, and counts those that name a pod.
 pub fn tokenize(journal: &[u8]) -> usize {
     let mut named = 0;
-    for line in Lines::of(&whole(journal)).iter() {
+    for line in Lines::of(&Chunk::whole(journal)).iter() {
         line.entries(&mut |entry| {
             let fields = Fields::parse(entry.body.split_once("\" ").map_or("", |(_, fields)| fields));
             named += usize::from(entry.stamp().is_some() && fields.whole("pod").is_some());
@@ -40,7 +36,7 @@ fn parse(role: Role, piece: Piece<'_>) -> Parsed {
 }
 
 pub fn parse_journal(bytes: &[u8]) -> Parsed {
-    parse(Role::Journal, Piece::Lines(whole(bytes)))
+    parse(Role::Journal, Piece::Lines(Chunk::whole(bytes)))
 }
 
 pub fn parse_objects(bytes: &[u8]) -> Parsed {

@@ -5,6 +5,11 @@ pub fn first_label(name: &str) -> &str {
     name.split('.').next().unwrap_or(name)
 }
 
+/// A machine's name without its domain. An address stays whole.
+pub fn without_domain(name: &str) -> &str {
+    Some(first_label(name)).filter(|label| label.contains(char::is_alphabetic)).unwrap_or(name)
+}
+
 /// Whether a character can be part of a label, and so does not end a name in running text.
 pub fn is_label_char(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '-'

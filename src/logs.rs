@@ -273,7 +273,7 @@ impl Sink for Search<'_> {
                         .flat_map(|node| &node.journals)
                         .any(|journal| journal.path == member.path) =>
             {
-                self.search(member, &Chunk { bytes, own: 0..bytes.len(), lines_before: 0 });
+                self.search(member, &Chunk::whole(bytes));
             }
             _ => {}
         }

@@ -50,6 +50,11 @@ impl Time {
         Duration(self.0.rem_euclid(Duration::DAY.0))
     }
 
+    /// The start of the minute, hour or other `unit` that it is in.
+    pub(crate) fn floor(self, unit: Duration) -> Time {
+        Time(self.0.div_euclid(unit.0) * unit.0)
+    }
+
     pub(crate) fn distance(self, other: Time) -> Duration {
         Duration((self - other).0.saturating_abs())
     }

@@ -68,11 +68,8 @@ impl Run {
             let mut report = saved(bytes).map_err(|reason| Error::input(input, reason))?;
             // A bug is usually filed after the runs that show it were saved.
             for finding in &mut report.findings {
-                let mut issues = settings.config.known_issues.iter();
-                if let Some(issue) = issues.find(|issue| issue.signature.is_match(&finding.signature)) {
-                    finding.known_issue =
-                        Some(KnownIssue { url: issue.url.clone(), note: issue.note.clone() });
-                }
+                finding.known_issue =
+                    KnownIssue::of(&finding.signature, &settings.config).or(finding.known_issue.take());
             }
             let hosts = report.coverage.nodes.iter().filter_map(|node| node.node.clone()).collect();
             return Ok(Run { report, matches: None, hosts });

@@ -200,7 +200,7 @@ impl Tally {
             Ok(summary) => summary,
             Err(reason) => return self.sweep.unreadable.push(Unreadable { run, reason }),
         };
-        let hour = summary.time.map(|time| Time(time.0 - time.0.rem_euclid(Duration::HOUR.0)));
+        let hour = summary.time.map(|time| time.floor(Duration::HOUR));
         self.sweep.runs += 1;
         self.sweep.incomplete += u64::from(!summary.complete);
         hour.into_iter().for_each(|hour| *self.sweep.runs_by_hour.entry(hour).or_default() += 1);

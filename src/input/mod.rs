@@ -54,6 +54,13 @@ pub struct Chunk<'a> {
     pub lines_before: u64,
 }
 
+impl<'a> Chunk<'a> {
+    /// A whole member, or the start of one.
+    pub fn whole(bytes: &'a [u8]) -> Chunk<'a> {
+        Chunk { bytes, own: 0..bytes.len(), lines_before: 0 }
+    }
+}
+
 /// How many lines precede a tail.
 #[derive(Clone, Debug)]
 pub enum LinesBefore {

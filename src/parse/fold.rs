@@ -8,7 +8,6 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::{Observation, Symbol};
-use crate::time::Duration;
 
 #[derive(Default)]
 pub struct Folded {
@@ -62,12 +61,6 @@ impl Folded {
     }
 }
 
-/// A one-off event folds only with a copy of its own line.
-#[inline(always)]
-fn period(seen: &Observation) -> i64 {
-    if seen.kind.repeats() { seen.first.0.div_euclid(Duration::MINUTE.0) } else { seen.first.0 }
-}
-
 #[inline(always)]
 fn subject(seen: &Observation) -> [Symbol; 6] {
     [seen.namespace, seen.name, seen.uid, seen.id, seen.part, seen.node]
@@ -75,7 +68,15 @@ fn subject(seen: &Observation) -> [Symbol; 6] {
 
 fn folds_with(one: &Observation, other: &Observation) -> bool {
     let key = |seen: &Observation| {
-        (seen.kind, period(seen), seen.stream, subject(seen), seen.shape, seen.wording, seen.clock)
+        (
+            seen.kind,
+            seen.kind.period(seen.first),
+            seen.stream,
+            subject(seen),
+            seen.shape,
+            seen.wording,
+            seen.clock,
+        )
     };
     key(one) == key(other)
 }
@@ -85,5 +86,5 @@ fn folds_with(one: &Observation, other: &Observation) -> bool {
 fn hash(hasher: &RandomState, seen: &Observation) -> u64 {
     let mix = |mixed: u64, symbol: &Symbol| mixed.rotate_left(11) ^ symbol.index() as u64;
     let subject = subject(seen).iter().fold(u64::from(seen.shape), mix);
-    hasher.hash_one((period(seen), subject, discriminant(&seen.kind), seen.stream))
+    hasher.hash_one((seen.kind.period(seen.first), subject, discriminant(&seen.kind), seen.stream))
 }

@@ -3,6 +3,7 @@
 use std::mem::discriminant;
 
 use super::Cause;
+use crate::time::{Duration, Time};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum PodSource {
@@ -299,6 +300,12 @@ impl Kind {
                 | StaticPodMissing { .. }
                 | RuntimeTimeout
         )
+    }
+
+    /// Observations fold within this: a minute of repeats, or the instant of a one-off event and its copies.
+    #[inline(always)]
+    pub fn period(self, time: Time) -> Time {
+        if self.repeats() { time.floor(Duration::MINUTE) } else { time }
     }
 
     /// Shows that a log is worth reading, whoever wrote it.

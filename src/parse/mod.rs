@@ -34,6 +34,7 @@ pub use cause::Cause;
 pub use conditions::{Condition, ConditionKind};
 pub use errors::{slug, without_numbers};
 pub use kind::{Blocker, Kind, Phase, PodSource, Probe, Scope, Wait};
+pub use kubelet::{pleg_stuck_for, says_kubelet_is_starting};
 pub use objects::model::*;
 pub use observation::{
     Activity, Clock, FileId, FileStats, Observation, Source, Stamp, Stream, StreamId, ZoneHint,
@@ -134,7 +135,7 @@ impl<'p> Parser<'p> {
                 Err(error) => {
                     let incomplete = matches!(error, tree::Error::Limit(_));
                     if *role == Role::ObjectsOrJournal && !incomplete {
-                        let chunk = crate::input::Chunk { bytes, own: 0..bytes.len(), lines_before: 0 };
+                        let chunk = crate::input::Chunk::whole(bytes);
                         journal::read(&chunk, &Role::Journal, self.patterns, &mut batch);
                     }
                     if batch.stats.entries == 0 {

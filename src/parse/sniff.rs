@@ -21,7 +21,7 @@ const NODE_WORDING: &[&str] =
     &["SyncLoop", "kubelet.go:", "kubelet_node_status.go:", "pod_workers.go:", "RuntimeService/"];
 
 pub fn recognise(head: &[u8]) -> Option<Role> {
-    let text = String::from_utf8_lossy(head);
+    let text = super::scan::lossy(head);
     if first_line(&text).starts_with('{')
         && (text.contains("\"schema_version\"")
             || text.contains("\"coverage\"") && text.contains("\"cluster\""))
@@ -76,7 +76,7 @@ fn is_objects(text: &str) -> bool {
 }
 
 fn has_unindented_entries(head: &[u8]) -> bool {
-    let lines = Lines::of(&Chunk { bytes: head, own: 0..head.len(), lines_before: 0 });
+    let lines = Lines::of(&Chunk::whole(head));
     lines.iter().filter(|line| line.text.starts_with(char::is_alphanumeric)).any(|line| {
         let mut found = false;
         line.entries(&mut |entry| found |= entry.offset == 0 && entry.header.is_some());
@@ -90,7 +90,7 @@ fn has_journal_prefixes(head: &[u8]) -> bool {
     if head.contains(&0) {
         return false;
     }
-    let lines = Lines::of(&Chunk { bytes: head, own: 0..head.len(), lines_before: 0 });
+    let lines = Lines::of(&Chunk::whole(head));
     let (mut journal, mut other) = (0, 0);
     for line in lines.iter().take(60) {
         let mut has_writer = false;

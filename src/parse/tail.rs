@@ -33,7 +33,7 @@ pub fn read(bytes: &[u8], before: LinesBefore, role: &Role, batch: &mut Batch) {
     let (Role::ContainerLog(log) | Role::InstallerLog(log) | Role::OperatorLog(log, _)) = role else {
         return;
     };
-    let text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    let text = super::scan::lossy(bytes);
     let Some(found) = last_error(&text) else { return };
     let offset = found.line.as_ptr() as usize - text.as_ptr() as usize;
     let number = memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() as u32 + 1;

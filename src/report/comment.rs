@@ -94,7 +94,7 @@ pub fn render(report: &Report, markup: Markup, show_routine: bool, command: &str
     .chain((hidden > 0).then(|| {
         format!("{} not shown.", count(hidden, "routine finding") + if hidden == 1 { " is" } else { " are" })
     }))
-    .chain(report.redacted.then(|| "Addresses and host names are replaced by stand-ins.".to_owned()));
+    .chain(prose::redacted(report));
     let command = super::text::shorten(command, 2000).into_owned();
     let foot = markup.heading(3, "Coverage")
         + &markup.bullets(notes)

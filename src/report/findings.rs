@@ -100,21 +100,20 @@ impl Case<'_> {
         }
     }
 
-    fn subjects(&self, draft: &Draft) -> Vec<PodName> {
-        let name = |subject: &Subject| match subject {
+    fn subject_name(&self, subject: &Subject) -> PodName {
+        match subject {
             Subject::Life(id) => self.pod_name(*id),
             Subject::Named { namespace, name } => {
                 PodName { namespace: non_empty(namespace), name: name.clone(), uid: None }
             }
-        };
-        draft.pods.iter().map(name).collect()
+        }
     }
 
     /// An id for every finding, whatever the filter, so that a filter changes none.
     fn ids(&self) -> Vec<String> {
         let mut taken = HashSet::new();
         let id = |(draft, _): &(Draft, _)| {
-            let pod = self.subjects(draft).into_iter().next();
+            let pod = draft.pods.first().map(|subject| self.subject_name(subject));
             let (name, uid) =
                 pod.map(|pod| (pod.qualified(), pod.uid.unwrap_or_default())).unwrap_or_default();
             let part = ["container", "volume", "uid"]
@@ -162,7 +161,7 @@ impl Case<'_> {
 
     fn finding(&self, draft: &Draft, id: String, cited: &Cited<'_>) -> Finding {
         let signature = draft.signature();
-        let known = self.config.known_issues.iter().find(|issue| issue.signature.is_match(&signature));
+        let known_issue = KnownIssue::of(&signature, self.config);
         let evidence = draft.evidence.iter().filter_map(|proof| {
             Some(Evidence {
                 citation: cited.cite(proof.time, proof.line)?,
@@ -182,7 +181,7 @@ impl Case<'_> {
             signature,
             count: draft.count,
             node: self.cluster.node_name(draft.node).map(str::to_owned),
-            pods: self.subjects(draft),
+            pods: draft.pods.iter().map(|subject| self.subject_name(subject)).collect(),
             from: draft.window().from,
             to: draft.window().to,
             windows: if draft.windows.len() > 1 {
@@ -196,7 +195,7 @@ impl Case<'_> {
             like_bug: crate::rules::find(&draft.rule)
                 .and_then(|rule| rule.resembles)
                 .filter(|_| draft.is_like_bug),
-            known_issue: known.map(|issue| KnownIssue { url: issue.url.clone(), note: issue.note.clone() }),
+            known_issue,
             evidence: evidence.collect(),
         }
     }

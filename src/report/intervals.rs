@@ -55,11 +55,7 @@ pub fn build(report: &Report, timeline: &Timeline) -> Intervals {
         .flat_map(|finding| &finding.pods)
         .collect();
     for life in &timeline.pods {
-        let name = PodName {
-            namespace: life.pod.namespace.clone(),
-            name: life.pod.name.clone(),
-            uid: life.pod.uid.clone(),
-        };
+        let name = life.pod.pod_name();
         for span in life.spans.iter().filter(|_| in_problems.contains(&name)) {
             let mut locator = pod_locator(&name, life.pod.node.as_ref());
             if let Some(container) = &span.container {

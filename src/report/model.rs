@@ -350,6 +350,14 @@ impl Finding {
     }
 }
 
+impl KnownIssue {
+    /// The first of the config's that matches.
+    pub(crate) fn of(signature: &str, config: &crate::config::Config) -> Option<KnownIssue> {
+        let issue = config.known_issues.iter().find(|issue| issue.signature.is_match(signature))?;
+        Some(KnownIssue { url: issue.url.clone(), note: issue.note.clone() })
+    }
+}
+
 impl PodName {
     pub(crate) fn qualified(&self) -> String {
         self.namespace

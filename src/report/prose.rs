@@ -18,13 +18,10 @@ pub fn headline(report: &Report) -> String {
         ClusterState::Settled => "settled",
         ClusterState::Unknown => "state unknown",
     };
-    let what = cluster.version.as_ref().map_or("Cluster version and state unknown".to_owned(), |version| {
-        format!("OpenShift {version}, {state}")
-    });
-    let what = if cluster.version.is_none() && cluster.state != ClusterState::Unknown {
-        format!("Cluster {state}")
-    } else {
-        what
+    let what = match (&cluster.version, cluster.state) {
+        (Some(version), _) => format!("OpenShift {version}, {state}"),
+        (None, ClusterState::Unknown) => "Cluster version and state unknown".to_owned(),
+        (None, _) => format!("Cluster {state}"),
     };
     let gathered = cluster
         .gathered_at
@@ -124,6 +121,10 @@ pub fn suppressed(report: &Report) -> Option<String> {
     let total: usize = report.suppressed.iter().map(|entry| entry.count).sum();
     let reasons = report.suppressed.iter().map(|entry| format!("{} ({})", entry.reason, entry.count));
     (total > 0).then(|| format!("The config suppressed {}: {}.", count(total, "finding"), list(reasons, 4)))
+}
+
+pub fn redacted(report: &Report) -> Option<String> {
+    report.redacted.then(|| "Addresses and host names are replaced by stand-ins.".to_owned())
 }
 
 /// What the summary does not say of a finding's state and confidence.

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::Error;
+use crate::label::without_domain;
 
 /// Keys whose values are this tool's own words.
 const OWN_WORDS: &[&str] = &[
@@ -127,12 +128,7 @@ impl Redactor {
         for host in hosts {
             if !numbers.contains_key(&host) {
                 machines += 1;
-                let label = host
-                    .split('.')
-                    .next()
-                    .filter(|label| label.contains(char::is_alphabetic))
-                    .unwrap_or(&host)
-                    .to_owned();
+                let label = without_domain(&host).to_owned();
                 [host.replace('.', ""), label, host]
                     .into_iter()
                     .for_each(|name| _ = numbers.entry(name).or_insert(machines));

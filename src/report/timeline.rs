@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::model::{Citation, Period};
+use super::model::{Citation, Period, PodName};
 use super::{Case, Cited, Filter, SCHEMA_VERSION, names, non_empty};
 use crate::grade::{Confidence, Severity};
 use crate::parse::Kind;
@@ -136,6 +136,17 @@ pub struct NodeTrouble {
     pub severity: Severity,
     pub from: Time,
     pub to: Time,
+}
+
+impl PodSummary {
+    pub fn pod_name(&self) -> PodName {
+        PodName { namespace: self.namespace.clone(), name: self.name.clone(), uid: self.uid.clone() }
+    }
+
+    /// Its name without its node's.
+    pub fn short_name(&self) -> &str {
+        crate::rules::short_name(&self.name, self.node.as_deref().unwrap_or_default())
+    }
 }
 
 /// How near a timeout must be to the end of a wait to count as having ended it.

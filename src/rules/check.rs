@@ -3,7 +3,7 @@
 use super::{Draft, Rule, Subject};
 use crate::config::Thresholds;
 use crate::grade::{Severity, State};
-use crate::label::first_label;
+use crate::label::{first_label, without_domain};
 use crate::operand::Operand;
 use crate::parse::{Cause, slug};
 use crate::time::{Duration, Time, Window};
@@ -30,13 +30,11 @@ impl<'c> Check<'c> {
 
     /// A node's name as a sentence has it: without its domain.
     pub fn host(&self, node: Option<NodeId>) -> &'c str {
-        let name = self.node_name(node);
-        let label = name
-            .split('.')
-            .next()
-            .filter(|label| label.contains(char::is_alphabetic) && !name.contains(' '))
-            .unwrap_or(name);
-        if label.is_empty() { "an unnamed node" } else { label }
+        match self.node_name(node) {
+            "" => "an unnamed node",
+            described if described.contains(' ') => described,
+            name => without_domain(name),
+        }
     }
 
     pub fn label(&self, pod: &Pod<'c>) -> &'c str {

@@ -3,7 +3,7 @@
 use super::machines::Machines;
 use super::{Calendar, NodeId};
 use crate::parse::{Kind, LineRef, Observation, Parsed, Scope, Source, Stamp, Symbol};
-use crate::time::{Duration, Time, Window};
+use crate::time::{Time, Window};
 
 /// An observation placed in time and on a node.
 #[derive(Clone, Copy)]
@@ -97,20 +97,13 @@ pub struct Placed<'a> {
 /// Merges copies, and orders the rest by time. Chunks of one file add their counts; overlapping files, and
 /// the several lines that report one occurrence, give the largest.
 pub fn merge<'a>(parsed: &'a Parsed, sightings: &[Sighting<'a>]) -> Vec<Placed<'a>> {
-    let period = |sighting: &Sighting<'_>| {
-        if sighting.seen.kind.repeats() {
-            sighting.time.0.div_euclid(Duration::MINUTE.0) * Duration::MINUTE.0
-        } else {
-            sighting.time.0
-        }
-    };
     let identity = |sighting: &Sighting<'_>| {
         let seen = sighting.seen;
         let subject = [seen.namespace, seen.name, sighting.uid, seen.id, seen.part].map(Symbol::index);
         (seen.kind, sighting.node, subject, seen.shape, parsed.stream(seen.stream).source.is_journal())
     };
-    let mut sorted: Vec<(i64, &Sighting<'a>)> =
-        sightings.iter().map(|sighting| (period(sighting), sighting)).collect();
+    let mut sorted: Vec<(Time, &Sighting<'a>)> =
+        sightings.iter().map(|sighting| (sighting.seen.kind.period(sighting.time), sighting)).collect();
     sorted.sort_unstable_by(|(a_period, a), (b_period, b)| {
         a_period.cmp(b_period).then_with(|| identity(a).cmp(&identity(b)))
     });
@@ -138,13 +131,13 @@ pub fn merge<'a>(parsed: &'a Parsed, sightings: &[Sighting<'a>]) -> Vec<Placed<'
     placed
 }
 
-fn merge_copies<'a>(parsed: &'a Parsed, copies: &mut [(i64, &Sighting<'a>)]) -> Placed<'a> {
+fn merge_copies<'a>(parsed: &'a Parsed, copies: &mut [(Time, &Sighting<'a>)]) -> Placed<'a> {
     let last = |copy: &Sighting<'_>| copy.time + (copy.seen.last - copy.seen.first);
     let (mut first, mut count) = (copies[0].1, copies[0].1.seen.count);
     if copies.len() > 1 {
         let origin = |copy: &Sighting<'_>| (parsed.stream(copy.seen.stream).file.0, copy.seen.wording);
         copies.sort_unstable_by_key(|(_, copy)| (origin(copy), copy.time));
-        let total = |parts: &[(i64, &Sighting<'_>)]| {
+        let total = |parts: &[(Time, &Sighting<'_>)]| {
             let shared = parts.windows(2).filter(|pair| last(pair[0].1) == pair[1].1.time).count() as u32;
             parts
                 .iter()

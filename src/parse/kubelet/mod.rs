@@ -9,6 +9,7 @@ mod printf;
 mod sync_error;
 mod volume;
 
+pub use node::{pleg_stuck_for, says_kubelet_is_starting};
 pub use sync_error::{killing_probe, probe_failure, read as read_sync_error};
 
 use std::sync::LazyLock;

@@ -6,6 +6,7 @@ use crate::parse::cause::{NETWORK_ERRORS, Signs};
 use crate::parse::scan::{after, find, quoted_after, span, split_name};
 use crate::parse::text::boundary;
 use crate::parse::{Cause, Kind, errors};
+use crate::time::Duration;
 
 /// Starts of the messages in which only a kubelet reports a failed call to the API server.
 const API_CALLS: &[&str] = &[
@@ -53,9 +54,7 @@ pub fn read(message: &Message<'_>, out: &mut Recorder<'_>) -> Option<Outcome> {
                 .or_else(|| after(&condition, "\"message\":"))
                 .unwrap_or_default();
             let why = why.trim_matches(['"', '}', '[', ']', ' ']);
-            let is_starting =
-                why.contains("yet to be successful") || why.contains("may not have completed yet");
-            let cause = if is_starting && !why.contains("NetworkPlugin") {
+            let cause = if says_kubelet_is_starting(why) && !why.contains("NetworkPlugin") {
                 Cause::Unknown
             } else {
                 Signs::of(why).not_ready()
@@ -119,6 +118,22 @@ pub fn read(message: &Message<'_>, out: &mut Recorder<'_>) -> Option<Outcome> {
         _ => return None,
     }
     Some(Outcome::Read)
+}
+
+/// Every kubelet gives such a reason for not being ready, until it has had its first look at the runtime.
+pub fn says_kubelet_is_starting(why: &str) -> bool {
+    why.contains("yet to be successful") || why.contains("may not have completed yet")
+}
+
+/// The time in `pleg was last seen active 1h3m0.5s ago`.
+pub fn pleg_stuck_for(complaint: &str) -> Option<Duration> {
+    let written = complaint.split_once("active ")?.1.split_once(" ago")?.0;
+    let seconds = written.split_inclusive(['h', 'm', 's']).map(|part| {
+        let in_unit =
+            |(unit, seconds): (char, f64)| Some(part.strip_suffix(unit)?.parse::<f64>().ok()? * seconds);
+        [('h', 3600.0), ('m', 60.0), ('s', 1.0)].into_iter().find_map(in_unit)
+    });
+    seconds.sum::<Option<f64>>().map(Duration::from_seconds)
 }
 
 /// The lines that stayed printf in every release, and the oldest era's calls to the runtime.

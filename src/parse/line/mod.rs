@@ -92,14 +92,17 @@ impl<'a> Lines<'a> {
             move || {
                 let start = end;
                 let rest = text.as_bytes().get(start..self.own.end).filter(|rest| !rest.is_empty())?;
-                (end, number) = (
-                    start + memchr::memchr(b'\n', rest).map_or(rest.len(), |newline| newline + 1),
-                    number + 1,
-                );
+                (end, number) = (start + first_line_length(rest), number + 1);
                 Some(Line { text: without_ending(&text[start..end]), number, lines: self, start, end })
             },
         )
     }
+}
+
+/// With its ending.
+#[inline]
+fn first_line_length(bytes: &[u8]) -> usize {
+    memchr::memchr(b'\n', bytes).map_or(bytes.len(), |newline| newline + 1)
 }
 
 #[inline]
@@ -132,8 +135,7 @@ impl<'a> Line<'a> {
         let mut rest = self.after();
         within_reach(std::iter::from_fn(move || {
             let line;
-            (line, rest) = rest
-                .split_at(memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |newline| newline + 1));
+            (line, rest) = rest.split_at(first_line_length(rest.as_bytes()));
             Some(line).filter(|line| !line.is_empty())
         }))
     }
@@ -155,14 +157,11 @@ impl<'a> Line<'a> {
 
     /// The entry that `text`, this line's or a neighbour's, starts with.
     fn entry_at_start<'t>(&self, text: &'t str) -> Option<Entry<'t>> {
-        match Prefix::parse_with(
+        Entry::at_start_with(
             text,
             #[inline(always)]
             |rest| self.lines.writer.borrow_mut().read(rest),
-        ) {
-            Some((prefix, message)) => Some(Entry::new(prefix, message)),
-            None => Entry::without_prefix(text),
-        }
+        )
     }
 
     /// Calls `visit` for each entry in the line, with a multi-line or wrapped one joined.
@@ -242,14 +241,18 @@ impl<'a> Entry<'a> {
     }
 
     fn at_start(text: &'a str) -> Option<Entry<'a>> {
-        match Prefix::parse(text) {
-            Some((prefix, message)) => Some(Entry::new(prefix, message)),
-            None => Entry::without_prefix(text),
-        }
+        Entry::at_start_with(text, Prefix::writer)
     }
 
-    fn without_prefix(text: &'a str) -> Option<Entry<'a>> {
-        Some(Entry::new(Prefix::default(), text)).filter(|entry| entry.header.is_some())
+    #[inline(always)]
+    fn at_start_with(
+        text: &'a str,
+        writer: impl FnOnce(&'a str) -> Option<(Prefix<'a>, &'a str)>,
+    ) -> Option<Entry<'a>> {
+        match Prefix::parse_with(text, writer) {
+            Some((prefix, message)) => Some(Entry::new(prefix, message)),
+            None => Some(Entry::new(Prefix::default(), text)).filter(|entry| entry.header.is_some()),
+        }
     }
 
     pub fn of_container(text: &'a str) -> Option<Entry<'a>> {

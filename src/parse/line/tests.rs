@@ -2,7 +2,7 @@ use super::*;
 
 /// Each entry as `host|ident|time|body`.
 fn entries(text: &str) -> Vec<String> {
-    let chunk = Chunk { bytes: text.as_bytes(), own: 0..text.len(), lines_before: 0 };
+    let chunk = Chunk::whole(text.as_bytes());
     let mut found = Vec::new();
     for line in Lines::of(&chunk).iter() {
         line.entries(&mut |entry| {

@@ -14,7 +14,7 @@ use crate::time::Time;
 use model::{Owner, Stated};
 
 pub fn read(bytes: &[u8]) -> Result<Batch, tree::Error> {
-    let text = simdutf8::basic::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into);
+    let text = super::scan::lossy(bytes);
     let body = text.trim_start_matches('\u{feff}');
     let lines =
         Lines { text: &text, skipped: text.len() - body.len(), number: 1, current: 0..line_end(&text, 0) };

@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::grade::{Severity, State};
+use crate::label::without_domain;
 use crate::report::model::{Citation, Finding, Period, PodName, Report};
 use crate::report::revisions::Revisions;
 use crate::report::timeline::{PodTimeline, Timeline};
 use crate::report::{Case, Filter, names, prose};
-use crate::rules::{Subject, short_name};
+use crate::rules::Subject;
 use crate::time::Time;
 use crate::timeline::PodId;
 use crate::words::count;
@@ -151,8 +152,7 @@ pub fn build<'r>(
     exploration: &'r Exploration,
 ) -> (Data<'r>, Vec<(&'r str, u64, &'r str)>) {
     let span = report.coverage.span.unwrap_or(Period { from: Time::default(), to: Time::default() });
-    let mut builder =
-        Builder { origin: Time(span.from.0 - span.from.0.rem_euclid(1000)), ..Builder::default() };
+    let mut builder = Builder { origin: span.from.floor(crate::time::Duration(1000)), ..Builder::default() };
     builder.operators(report);
     let writes = builder.rollouts(&exploration.revisions);
     builder.nodes(report, &exploration.timeline);
@@ -177,7 +177,7 @@ pub fn build<'r>(
         .map(|(number, noun)| count(number, noun))
         .collect();
     let cut = (!left_out.is_empty()).then(|| format!("To stay small, this page leaves out {}. Pods of the worst findings come first; --namespace, --node and --pod choose others.", crate::words::list(left_out, 3)));
-    let redacted = report.redacted.then(|| "Addresses and host names are replaced by stand-ins.".to_owned());
+
     let data = Data {
         verdict: prose::verdict(report),
         about: vec![prose::headline(report), prose::coverage(report)],
@@ -191,7 +191,7 @@ pub fn build<'r>(
             .into_iter()
             .chain(coverage.assumptions.iter().cloned())
             .chain(prose::suppressed(report))
-            .chain(redacted)
+            .chain(prose::redacted(report))
             .chain(coverage.warnings.iter().skip(5).take(100).map(prose::warning))
             .collect(),
         origin: builder.origin.0 / 1000,
@@ -300,7 +300,7 @@ impl<'r> Builder<'r> {
         for (operand, node) in lanes {
             let row = self.row(
                 group,
-                &format!("{} on {}", operand.operand, host(&node.node)),
+                &format!("{} on {}", operand.operand, without_domain(&node.node)),
                 format!("revisions {} {}", operand.namespace, node.node),
             );
             self.lane_rows.insert((&operand.namespace, &node.node), row);
@@ -361,8 +361,11 @@ impl<'r> Builder<'r> {
         let of_nodes: Vec<&Finding> =
             report.findings.iter().filter(|finding| finding.pods.is_empty()).collect();
         for (name, mut lives) in by_node {
-            let group =
-                self.row(None, name.map_or("No node known", host), name.unwrap_or_default().to_owned());
+            let group = self.row(
+                None,
+                name.map_or("No node known", without_domain),
+                name.unwrap_or_default().to_owned(),
+            );
             self.node_rows.insert(name, group);
             let node = timeline.nodes.iter().position(|node| node.name.as_deref() == name);
             self.rows[group].coverage = node;
@@ -399,11 +402,11 @@ impl<'r> Builder<'r> {
 
     fn pod(&mut self, group: usize, life: &'r PodTimeline) {
         let pod = &life.pod;
-        let name = PodName { namespace: pod.namespace.clone(), name: pod.name.clone(), uid: pod.uid.clone() };
-        let label = short_name(&pod.name, pod.node.as_deref().unwrap_or_default());
+        let name = pod.pod_name();
+
         let row = self.row(
             Some(group),
-            label,
+            pod.short_name(),
             format!("{} {}", name.qualified(), pod.uid.as_deref().unwrap_or_default()),
         );
         self.pod_rows.insert(name, row);
@@ -530,8 +533,4 @@ impl<'r> Builder<'r> {
             pins: finding.evidence.iter().map(pin).collect(),
         }
     }
-}
-
-fn host(node: &str) -> &str {
-    node.split('.').next().filter(|label| label.contains(char::is_alphabetic)).unwrap_or(node)
 }

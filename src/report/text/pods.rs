@@ -3,7 +3,6 @@
 use super::{DIM, Page, WIDTH, abridge};
 use crate::label::first_label;
 use crate::report::timeline::{PodList, PodSummary};
-use crate::rules::short_name;
 use crate::time::Duration;
 use crate::words::count;
 
@@ -57,11 +56,7 @@ pub fn render(list: &PodList) -> String {
 pub fn title(pod: &PodSummary, width: usize) -> String {
     let namespace = pod.namespace.as_deref().unwrap_or("?");
     let fits = |name: &str| namespace.len() + 1 + name.len() <= width;
-    let name = if fits(&pod.name) {
-        &pod.name
-    } else {
-        short_name(&pod.name, pod.node.as_deref().unwrap_or_default())
-    };
+    let name = if fits(&pod.name) { &pod.name } else { pod.short_name() };
     let namespace = namespace
         .strip_prefix("openshift-")
         .filter(|_| !fits(name))

@@ -9,7 +9,6 @@ use crate::grade::{Confidence, Severity};
 use crate::report::names::is_trouble;
 use crate::report::prose;
 use crate::report::timeline::{PodEvent, PodTimeline, Timeline};
-use crate::rules::short_name;
 use crate::time::{Duration, Window};
 
 const PLACE_WIDTH: usize = 24;
@@ -56,9 +55,7 @@ pub fn render(timeline: &Timeline) -> String {
 
 /// Each pod under its short name, with a number where several share it.
 fn labelled(pods: &[PodTimeline]) -> Vec<(String, &PodTimeline)> {
-    let short = |life: &PodTimeline| {
-        short_name(&life.pod.name, life.pod.node.as_deref().unwrap_or_default()).to_owned()
-    };
+    let short = |life: &PodTimeline| life.pod.short_name().to_owned();
     let (mut totals, mut numbers) = (HashMap::<String, usize>::new(), HashMap::<String, usize>::new());
     pods.iter().for_each(|life| *totals.entry(short(life)).or_default() += 1);
     let label = |life: &PodTimeline| {

@@ -1,6 +1,6 @@
 use super::trouble::SILENCE;
 use crate::grade::{Severity, State};
-use crate::parse::{Cause, Kind, Source};
+use crate::parse::{Cause, Kind, Source, says_kubelet_is_starting};
 use crate::rules::{Check, Draft, Leads, Needs, Rule};
 use crate::time::{Duration, Time, Window};
 use crate::timeline::{Event, Node, NodeId};
@@ -92,11 +92,7 @@ fn report(check: &Check<'_>, id: NodeId, events: &[&Event<'_>], end: Time, state
         .quote("Its condition says", telling.detail)
         .fact("seconds", window.length().seconds())
         .cite(*telling, "not ready");
-    // Every kubelet says this as it starts, until it has had its first look at the runtime.
-    let is_starting = cause == Cause::Unknown
-        && ["yet to be successful", "may not have completed yet"]
-            .iter()
-            .any(|words| telling.detail.contains(words));
+    let is_starting = cause == Cause::Unknown && says_kubelet_is_starting(telling.detail);
     if is_starting && window.length() < check.thresholds.brief {
         return draft.graded(state, Severity::Info);
     }

@@ -1,5 +1,5 @@
 use super::trouble::{Episode, SILENCE, episodes, halted_kubelet_explains};
-use crate::parse::Kind;
+use crate::parse::{Kind, pleg_stuck_for};
 use crate::rules::{Check, Draft, Leads, Needs, Rule};
 use crate::time::{Duration, Window};
 use crate::timeline::{Event, Node, NodeId};
@@ -23,26 +23,16 @@ pub static RULE: Rule = Rule {
 /// The kubelet complains only once PLEG has been stuck this long.
 const PATIENCE: Duration = Duration::mins(3);
 
-/// The time in `pleg was last seen active 1h3m0.5s ago`.
-fn stuck_for(complaint: &str) -> Option<Duration> {
-    let written = complaint.split_once("active ")?.1.split_once(" ago")?.0;
-    let seconds = written.split_inclusive(['h', 'm', 's']).map(|part| {
-        let in_unit =
-            |(unit, seconds): (char, f64)| Some(part.strip_suffix(unit)?.parse::<f64>().ok()? * seconds);
-        [('h', 3600.0), ('m', 60.0), ('s', 1.0)].into_iter().find_map(in_unit)
-    });
-    // Old kubelets count from the year 1 until the first pass.
-    seconds
-        .sum::<Option<f64>>()
-        .map(Duration::from_seconds)
-        .filter(|stuck| (PATIENCE..Duration::mins(365 * 24 * 60)).contains(stuck))
-}
+/// Old kubelets count from the year 1 until the first pass, so a longer time means nothing.
+const LONGEST: Duration = Duration::mins(365 * 24 * 60);
 
 fn check(check: &Check<'_>) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for (id, node) in check.cluster.each_node() {
         for episode in episodes(node.all(|kind| kind == Kind::PlegUnhealthy), SILENCE) {
-            let stuck = stuck_for(episode.first().detail).unwrap_or(PATIENCE);
+            let stuck = pleg_stuck_for(episode.first().detail)
+                .filter(|stuck| (PATIENCE..LONGEST).contains(stuck))
+                .unwrap_or(PATIENCE);
             drafts.push(report(check, id, &episode, stuck, "PLEG has not finished a pass for 3 min"));
         }
         for episode in slow_first_passes(node) {
