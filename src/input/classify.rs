@@ -35,6 +35,24 @@ const KINDS: &[&str] = &[
     "csr",
 ];
 
+/// Files, or folders of them, that hold secrets or nothing that is read. Sniffing those that every gather has
+/// would take a tenth of its time.
+const UNREAD_FOLDERS: &[&str] = &["insights-data", "audit_logs", "__MACOSX", "api_priority_and_fairness"];
+const UNREAD_STEMS: &[&str] = &[
+    "secrets",
+    "configmaps",
+    "sysinfo",
+    "ovnk_database_store",
+    "active-targets",
+    "cpu_affinities",
+    "irq_affinities",
+    "ethtool_channels",
+    "ethtool_features",
+    "lscpu",
+    "lspci",
+    "proc_cmdline",
+];
+
 pub fn classify(path: &str) -> Handling {
     let mut names = split(path);
     let file = names.pop().map(without_compression).unwrap_or_default();
@@ -43,11 +61,9 @@ pub fn classify(path: &str) -> Handling {
     let is_note = stem.ends_with("-errors") && names.contains(&"cluster-resources");
     let under = |folder: &str| names.contains(&folder);
     let never_read = is_note
-        || under("insights-data")
-        || under("audit_logs")
-        || under("__MACOSX")
+        || UNREAD_FOLDERS.iter().any(|folder| under(folder))
         || file.starts_with("._")
-        || matches!(stem, "secrets" | "configmaps" | "sysinfo")
+        || UNREAD_STEMS.contains(&stem)
         || matches!(
             names[..],
             [.., "core" | "cluster-resources", "secrets" | "configmaps" | "image-pull-secrets"]

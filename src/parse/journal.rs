@@ -1,5 +1,7 @@
 //! Reads a chunk of log lines: finds each entry, and hands it to the reader of its writer's messages.
 
+use std::mem::discriminant;
+
 use regex::Regex;
 
 use super::line::{Entry, Header, Level, Line, Lines, PrefixTime, Shape};
@@ -9,7 +11,7 @@ use super::store::raw::{Outcome, RawObservation};
 use super::text::scan;
 use super::{Patterns, sources, unknown};
 use crate::input::{Chunk, LinesBefore};
-use crate::model::{Kind, Member, Origin, Role, Stamp, StreamId, Time};
+use crate::model::{FileStats, Kind, Member, Origin, Role, Stamp, StreamId, Time};
 use crate::parse::paste::Paste;
 use crate::parse::{census, paste};
 
@@ -150,14 +152,17 @@ fn journal_entry(
     let origin = sources::origin(source, entry);
     let Some((stream, stamp)) = note_time(entry, origin, batch) else { return };
     let mut out = batch.at(stream, stamp, line.number, line.text, entry.offset);
-    let (outcome, reader) = match source {
-        Some(source) => ((source.read)(entry, member, &mut out), origin),
-        None if origin == Origin::UnknownKlog => read_unclaimed(entry, member, &mut out),
-        None => (Outcome::Unknown, origin),
+    let (outcome, reader) = match (source, entry.header) {
+        (Some(source), Some(header)) if source.is_repetitive => {
+            let message = (entry.body, header.level(), discriminant(&header));
+            (out.unless_echo(message, |out| read_claimed(source, entry, member, out)), origin)
+        }
+        (Some(source), _) => (read_claimed(source, entry, member, &mut out), origin),
+        (None, _) => read_unclaimed(entry, origin, member, &mut out),
     };
-    out.wording = 0;
-    tally(outcome, entry, origin, &mut out);
+    tally(outcome, entry, origin, &mut out.batch.stats);
     if !patterns.custom.is_empty() {
+        out.wording = 0;
         for index in patterns.matching(line.text, entry.body) {
             let (pod, id) = scan::subject(entry.body);
             out.see(RawObservation::new(Kind::Custom(index as u16)).pod(pod).id(id));
@@ -179,20 +184,38 @@ fn note_time(entry: &Entry<'_>, origin: Origin, batch: &mut Batch) -> Option<(St
         batch.hint(stream, at, against, offset);
     }
     if let PrefixTime::Wall(wall) = entry.prefix.time
-        && let Some(date) = wall.year.zip(wall.time()).and_then(|(year, time)| in_year(time, year))
+        && let Some(date) = wall.year.and_then(|year| in_year(wall.time()?, year))
     {
         batch.stats.saw_date(date);
     }
     Some((stream, stamp))
 }
 
+#[inline(always)]
+fn read_claimed(source: &Source, entry: &Entry<'_>, member: &Member, out: &mut Recorder<'_>) -> Outcome {
+    let outcome = (source.read)(entry, member, out);
+    if outcome == Outcome::Unknown {
+        unknown::read(entry, source.origin, out);
+    }
+    outcome
+}
+
 /// The outcome, and whose wording it was.
-fn read_unclaimed(entry: &Entry<'_>, member: &Member, out: &mut Recorder<'_>) -> (Outcome, Origin) {
-    let sources = sources::SOURCES.iter().filter(|source| source.reads_unclaimed);
+fn read_unclaimed(
+    entry: &Entry<'_>,
+    origin: Origin,
+    member: &Member,
+    out: &mut Recorder<'_>,
+) -> (Outcome, Origin) {
+    let is_klog = origin == Origin::UnknownKlog;
+    let sources = sources::SOURCES.iter().filter(|source| is_klog && source.reads_unclaimed);
     let mut outcomes = sources.map(|source| ((source.read)(entry, member, out), source.origin));
-    outcomes
-        .find(|(outcome, _)| *outcome != Outcome::Unknown)
-        .unwrap_or((Outcome::Unknown, Origin::UnknownKlog))
+    let known = outcomes.find(|(outcome, _)| *outcome != Outcome::Unknown);
+    // The kubelet's reader takes any fatal line, and it counts only if a kubelet wrote it.
+    if known.is_none() || entry.header.map(Header::level) == Some(Level::Fatal) {
+        unknown::read(entry, origin, out);
+    }
+    known.unwrap_or((Outcome::Unknown, origin))
 }
 
 fn in_year(time: Time, year: i32) -> Option<Time> {
@@ -200,13 +223,8 @@ fn in_year(time: Time, year: i32) -> Option<Time> {
     Time::midnight(year, time.utc().month(), time.utc().day())
 }
 
-fn tally(outcome: Outcome, entry: &Entry<'_>, source: Origin, out: &mut Recorder<'_>) {
-    let level = entry.header.map(Header::level);
-    // The kubelet's reader takes any fatal line, and it counts only if a kubelet wrote it.
-    if outcome == Outcome::Unknown || (source == Origin::UnknownKlog && level == Some(Level::Fatal)) {
-        unknown::read(entry, source, out);
-    }
-    let (body, stats) = (entry.body, &mut out.batch.stats);
+fn tally(outcome: Outcome, entry: &Entry<'_>, source: Origin, stats: &mut FileStats) {
+    let (body, level) = (entry.body, entry.header.map(Header::level));
     stats.errors += u64::from(level >= Some(Level::Error));
     match outcome {
         Outcome::Lifecycle => stats.lifecycle_read += 1,

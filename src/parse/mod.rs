@@ -20,11 +20,13 @@ mod wording;
 /// Where what was read is kept.
 mod store {
     pub mod batch;
+    pub mod echoes;
     pub mod fold;
     pub mod lines;
     pub mod packed;
     pub mod parsed;
     pub mod raw;
+    pub mod shelf;
 }
 
 /// Small readers of running text.

@@ -15,6 +15,8 @@ pub struct Source {
     pub origin: Origin,
     /// It is also tried on klog lines under a name that no source claims, as pasted ones are.
     pub reads_unclaimed: bool,
+    /// It often repeats itself, and `read` goes by nothing but an entry's body and the form and level of its header.
+    pub is_repetitive: bool,
     pub read: fn(&Entry<'_>, &Member, &mut Recorder<'_>) -> Outcome,
     #[cfg_attr(not(test), expect(dead_code, reason = "only the test reads it"))]
     pub wordings: &'static [&'static Wordings],
@@ -27,6 +29,7 @@ impl Source {
         claims: |_| false,
         origin: Origin::OtherUnit,
         reads_unclaimed: false,
+        is_repetitive: false,
         read: |_, _, _| Outcome::Unknown,
         wordings: &[],
     };

@@ -34,6 +34,7 @@ pub fn read(entry: &Entry<'_>, origin: Origin, out: &mut Recorder<'_>) {
     }
     let (pod, id) = if origin == Origin::OtherUnit { Default::default() } else { scan::subject(entry.body) };
     let seen = RawObservation::new(Kind::Unrecognised { is_fatal: level == Level::Fatal });
+    out.wording = 0;
     out.see(seen.pod(pod).id(id).part(Part::Unit(unit)).detail(&errors::brief(&message)));
 }
 

@@ -1,9 +1,16 @@
 //! Places observations in time and on nodes, and merges their copies.
 
+use std::cmp::Reverse;
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use itertools::Itertools;
+
 use super::clock::calendar::Calendar;
 use super::event::Event;
 use super::machines::resolve::Machines;
-use crate::model::{Duration, Kind, NodeId, Observation, Origin, Scope, Stamp, Symbol, Time};
+use crate::model::{Kind, NodeId, Observation, Origin, Scope, Stamp, Symbol, Time};
 use crate::parse::Parsed;
 
 /// An event with what it says about whom it concerns.
@@ -81,51 +88,61 @@ impl<'a> PlacedEvent<'a> {
         self.event.symbols.get(self.uid)
     }
 
-    /// What copies have in common, besides their kind and their time.
-    fn identity(&self) -> impl Ord + use<> {
-        let event = &self.event;
-        let subject = [event.part_symbol.name(), event.id_symbol, self.namespace, self.name, self.uid];
-        (subject.map(Symbol::index), self.node, event.shape, event.source.is_journal())
+    /// What copies have in common.
+    #[inline(always)]
+    fn identity(&self) -> impl Eq + Hash + use<> {
+        let Event { kind, time, source, shape, part_symbol, id_symbol, .. } = self.event;
+        let subject = [part_symbol.name(), id_symbol, self.namespace, self.name, self.uid];
+        (kind.period(time), kind, subject, self.node, shape, source.is_journal())
     }
+}
 
-    fn is_copy_of(&self, other: &PlacedEvent<'_>) -> bool {
-        let kind = self.event.kind;
-        kind == other.event.kind
-            && kind.period(self.event.time) == kind.period(other.event.time)
-            && self.identity() == other.identity()
-    }
+/// Each event that is a copy of an earlier one, after the place of the first.
+fn copies(events: &[PlacedEvent<'_>]) -> Vec<(u32, u32)> {
+    let (mut firsts, hasher) = (HashTable::with_capacity(events.len()), RandomState::default());
+    let identity = |place: &u32| events[*place as usize].identity();
+    let hash = |place: &u32| hasher.hash_one(identity(place));
+    let with_first = |place: u32| {
+        let entry = firsts.entry(hash(&place), |first| identity(first) == identity(&place), hash);
+        (*entry.or_insert(place).get(), place)
+    };
+    (0..events.len() as u32)
+        .map(with_first)
+        .filter(|(first, place)| first != place)
+        .sorted_unstable()
+        .collect()
 }
 
 /// Merges copies, and orders the rest by time.
 pub fn merge<'a>(parsed: &'a Parsed, mut events: Vec<PlacedEvent<'a>>) -> Vec<PlacedEvent<'a>> {
-    let minute = |placed: &PlacedEvent<'_>| placed.event.time.floor(Duration::MINUTE);
-    events.sort_unstable_by(|a, b| {
-        ((minute(a), a.event.kind).cmp(&(minute(b), b.event.kind)))
-            .then_with(|| (a.identity(), a.event.time).cmp(&(b.identity(), b.event.time)))
-    });
-    let (mut merged, mut start) = (0, 0);
-    while let Some(first) = events.get(start) {
-        let end = start + 1 + events[start + 1..].iter().take_while(|next| next.is_copy_of(first)).count();
-        events[merged] = merge_copies(parsed, &mut events[start..end]);
-        (merged, start) = (merged + 1, end);
+    let mut copies = copies(&events);
+    let mut alike = Vec::new();
+    for group in copies.chunk_by(|one, other| one.0 == other.0) {
+        let first = group[0].0 as usize;
+        alike.clear();
+        alike.extend([events[first]].into_iter().chain(group.iter().map(|(_, copy)| events[*copy as usize])));
+        events[first] = merge_copies(parsed, &mut alike);
     }
-    events.truncate(merged);
+    copies.sort_unstable_by_key(|(_, copy)| Reverse(*copy));
+    copies.into_iter().for_each(|(_, copy)| _ = events.swap_remove(copy as usize));
+
     let whose = |placed: &PlacedEvent<'a>| {
         (placed.uid(), placed.node, parsed.symbols.get(placed.name), parsed.line_order(placed.event.line))
     };
-    events.sort_unstable_by(|a, b| a.event.order_against(&b.event).then_with(|| whose(a).cmp(&whose(b))));
+    // Events are large, and this moves each once.
+    events.sort_by_cached_key(|placed| placed.event.time);
+    for instant in events.chunk_by_mut(|a, b| a.event.time == b.event.time) {
+        instant
+            .sort_unstable_by(|a, b| a.event.order_against(&b.event).then_with(|| whose(a).cmp(&whose(b))));
+    }
     events
 }
 
 /// Chunks of one file add their counts; overlapping files, and the several lines that report one occurrence,
 /// give the largest.
 fn merge_copies<'a>(parsed: &'a Parsed, copies: &mut [PlacedEvent<'a>]) -> PlacedEvent<'a> {
-    let mut merged = copies[0];
-    if copies.len() == 1 {
-        return merged;
-    }
     let earliest = copies.iter().min_by_key(|copy| (copy.event.time, parsed.line_order(copy.event.line)));
-    merged = earliest.copied().unwrap_or(merged);
+    let mut merged = *earliest.unwrap_or(&copies[0]);
     let origin = |copy: &PlacedEvent<'_>| (parsed.text.position(copy.event.line).0.0, copy.wording);
     copies.sort_unstable_by_key(|copy| (origin(copy), copy.event.time));
     for parts in copies.chunk_by(|a, b| origin(a) == origin(b)) {

@@ -10,7 +10,7 @@ use crate::parse::text::scan::built_in;
 /// False only if `clean` would change no line of `bytes`.
 pub fn may_be_needed(bytes: &[u8]) -> bool {
     // The lead bytes of typographic quotes and no-break spaces.
-    (!bytes.is_ascii() && memchr::memchr2(0xe2, 0xc2, bytes).is_some())
+    memchr::memchr2(0xe2, 0xc2, bytes).is_some()
         || memchr::memchr3_iter(0x1b, b'^', b'&', bytes).any(|at| starts_decoration(&bytes[at..]))
 }
 

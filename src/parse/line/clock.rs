@@ -60,22 +60,31 @@ impl Pattern {
         Pattern { bytes: u64::from_le_bytes(bytes), room: u64::from_le_bytes(room) }
     }
 
-    /// The value of each digit, if `text` starts so.
+    /// The value of each digit, if `bytes` start so.
     #[inline(always)]
-    fn digits(&self, text: &str) -> Option<[u8; 8]> {
-        let values = u64::from_le_bytes(*text.as_bytes().first_chunk()?) ^ self.bytes;
+    fn digits(&self, bytes: &[u8]) -> Option<[u8; 8]> {
+        let values = u64::from_le_bytes(*bytes.first_chunk()?) ^ self.bytes;
         let fits = (values | values.wrapping_add(self.room)) & u64::from_le_bytes([0x80; 8]) == 0;
         fits.then_some(values.to_le_bytes())
     }
 }
 
 const CLOCK: Pattern = Pattern::new(*b"00:00:00");
-const MICROSECONDS: Pattern = Pattern::new(*b".000000 ");
+const PRECISE_SECOND: Pattern = Pattern::new(*b"0.000000");
+
+/// `14.597891`, but for a leap second.
+#[inline(always)]
+pub fn precise_seconds(bytes: &[u8]) -> Option<Duration> {
+    let [tens @ b'0'..=b'5', rest @ ..] = bytes else { return None };
+    let [ones, _, fraction @ ..] = PRECISE_SECOND.digits(rest)?;
+    let digits = [tens - b'0', ones].into_iter().chain(fraction);
+    Some(Duration(digits.fold(0, |value, digit| value * 10 + i64::from(digit))))
+}
 
 /// `08:50:14[.597891]`
 #[inline(always)]
 pub fn time_of_day(text: &str) -> Option<(Duration, &str)> {
-    let digits = CLOCK.digits(text)?;
+    let digits = CLOCK.digits(text.as_bytes())?;
     let pair = |at: usize| i64::from(digits[at] * 10 + digits[at + 1]);
     let (hours, minutes, seconds) = (pair(0), pair(3), pair(6));
     let (fraction, rest) = fraction(&text[8..]);
@@ -85,10 +94,6 @@ pub fn time_of_day(text: &str) -> Option<(Duration, &str)> {
 
 #[inline(always)]
 pub fn fraction(text: &str) -> (Duration, &str) {
-    // Nearly every fraction has six digits.
-    if let Some([_, digits @ .., _]) = MICROSECONDS.digits(text) {
-        return (Duration(digits.iter().fold(0, |value, &digit| value * 10 + i64::from(digit))), &text[7..]);
-    }
     let Some(written) = text.strip_prefix('.') else { return (Duration::ZERO, text) };
     let (written, rest) = span(written, |byte| byte.is_ascii_digit());
     let used = &written[..written.len().min(6)];

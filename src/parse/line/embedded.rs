@@ -7,7 +7,7 @@ use regex::Regex;
 use super::prefix::Prefix;
 use super::{Entry, Header, clock};
 use crate::parse::text::scan::{after, built_in};
-use crate::parse::text::search::has_either;
+use crate::parse::text::search::may_hold_time;
 
 /// How far before its header an entry's prefix can begin.
 const PREFIX_BYTES: usize = 400;
@@ -34,8 +34,8 @@ pub fn may_hide_another(entry: &Entry<'_>) -> bool {
         let mut sources = std::iter::successors(Some(entry.body), |rest| after(rest, ".go:")).skip(1);
         sources.any(|rest| rest.bytes().find(|byte| !byte.is_ascii_digit()) == Some(b']'))
     };
-    !entry.is_continuation()
-        && has_either(entry.body.as_bytes(), b"go:", b"=\"2")
+    may_hold_time(entry.body.as_bytes())
+        && !entry.is_continuation()
         && (has_klog() || entry.body.contains("time=\"2"))
 }
 

@@ -9,7 +9,7 @@ use super::{clean, embedded, json, record};
 impl<'a> Line<'a> {
     /// Calls `visit` for each entry in the line, with a multi-line or wrapped one joined.
     pub fn entries(&self, visit: &mut impl FnMut(&Entry<'_>)) -> Shape {
-        let text = if self.may_be_decorated() { clean::clean(self.text) } else { Cow::Borrowed(self.text) };
+        let text = if self.may_be_decorated { clean::clean(self.text) } else { Cow::Borrowed(self.text) };
         let text = record::unwrap(self, text);
         let mut joined = |entry: &Entry<'_>| match record::join_value(self, entry) {
             Some(body) => visit(&Entry { body: &body, ..*entry }),

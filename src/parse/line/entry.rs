@@ -32,7 +32,10 @@ impl<'a> Entry<'a> {
     }
 
     pub fn at_start(text: &'a str) -> Option<Entry<'a>> {
-        Entry::at_start_with(text, Prefix::writer)
+        match Prefix::parse(text) {
+            Some((prefix, message)) => Some(Entry::new(prefix, message)),
+            None => Entry::without_prefix(text),
+        }
     }
 
     /// A line with no prefix and no header.
@@ -40,15 +43,8 @@ impl<'a> Entry<'a> {
         Entry { prefix: Prefix::default(), header: None, body, offset: 0 }
     }
 
-    #[inline(always)]
-    pub(super) fn at_start_with(
-        text: &'a str,
-        writer: impl FnOnce(&'a str) -> Option<(Prefix<'a>, &'a str)>,
-    ) -> Option<Entry<'a>> {
-        match Prefix::parse_with(text, writer) {
-            Some((prefix, message)) => Some(Entry::new(prefix, message)),
-            None => Some(Entry::new(Prefix::default(), text)).filter(|entry| entry.header.is_some()),
-        }
+    pub(super) fn without_prefix(text: &'a str) -> Option<Entry<'a>> {
+        Some(Entry::new(Prefix::default(), text)).filter(|entry| entry.header.is_some())
     }
 
     pub fn of_container(text: &'a str) -> Option<Entry<'a>> {

@@ -6,7 +6,7 @@ use crate::model::{Duration, Stamp, Time};
 use crate::parse::text::scan::span;
 use crate::parse::text::search::find_byte;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     Info,
     Warning,
@@ -24,28 +24,34 @@ pub enum Header {
     Logrus { level: Level, time: Time, offset: Duration },
 }
 
-impl Header {
-    /// The header that `text` starts with, and what follows it.
+impl Level {
     #[inline(always)]
-    pub fn parse(text: &str) -> Option<(Header, &str)> {
-        let level = match text.as_bytes().first()? {
+    pub(super) fn of_klog(letter: u8) -> Option<Level> {
+        Some(match letter {
             b'I' => Level::Info,
             b'W' => Level::Warning,
             b'E' => Level::Error,
             b'F' => Level::Fatal,
+            _ => return None,
+        })
+    }
+}
+
+impl Header {
+    /// The header that `text` starts with, and what follows it.
+    #[inline(always)]
+    pub fn parse(text: &str) -> Option<(Header, &str)> {
+        let level = match *text.as_bytes().first()? {
             b't' => return logrus(text),
             b'{' => return Some((zap_header(text)?, text)),
-            _ => return None,
+            letter => Level::of_klog(letter)?,
         };
         let bytes = text.as_bytes();
         let date =
             clock::midnight(Stamp::NO_YEAR, two_digits(bytes.get(1..)?)?, two_digits(bytes.get(3..)?)?)?;
         let (time_of_day, rest) = clock::time_of_day(text.get(5..)?.strip_prefix(' ')?)?;
         let (pid, rest) = clock::leading_number(rest.trim_ascii_start());
-        let end = find_byte(&rest.as_bytes()[..rest.len().min(200)], b']')?;
-        let body = &rest[end + 1..];
-        let header = Header::Klog { level, time: date + time_of_day, pid };
-        Some((header, body.strip_prefix(' ').unwrap_or(body)))
+        Some((Header::Klog { level, time: date + time_of_day, pid }, klog_body(rest)?))
     }
 
     /// Whether `text`, which has no whole header, begins as one does.
@@ -59,6 +65,13 @@ impl Header {
             Header::Klog { level, .. } | Header::Json { level, .. } | Header::Logrus { level, .. } => level,
         }
     }
+}
+
+/// What follows ` kubelet.go:2076] `.
+#[inline(always)]
+pub(super) fn klog_body(text: &str) -> Option<&str> {
+    let body = &text[find_byte(&text.as_bytes()[..text.len().min(200)], b']')? + 1..];
+    Some(body.strip_prefix(' ').unwrap_or(body))
 }
 
 fn logrus(text: &str) -> Option<(Header, &str)> {

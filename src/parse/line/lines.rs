@@ -5,13 +5,16 @@ use std::ops::Range;
 
 use super::clean;
 use super::entry::Entry;
-use super::prefix::LastWriter;
+use super::last_head::LastHead;
 use crate::input::Chunk;
 use crate::model::Time;
 
 /// A record may reach this far from its line. It is less than a chunk's context, so that no result
 /// depends on where chunks end.
 const REACH_BYTES: usize = 60 << 10;
+
+/// So much is searched for decoration at a time, which leaves it in the processor's cache for its lines.
+const WINDOW_BYTES: usize = 16 << 10;
 
 /// What a line turned out to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +29,7 @@ pub enum Shape {
 pub struct Lines<'a> {
     text: &'a str,
     own: Range<usize>,
-    decorated: bool,
-    writer: RefCell<LastWriter>,
+    last_head: RefCell<LastHead>,
 }
 
 /// One of a chunk's own lines.
@@ -36,6 +38,8 @@ pub struct Line<'a> {
     pub text: &'a str,
     /// Within the chunk, from 1.
     pub number: u32,
+    /// It may hold colour codes, entities or typographic quotes.
+    pub(super) may_be_decorated: bool,
     lines: &'a Lines<'a>,
     /// Where in the chunk this line and the next begin.
     start: usize,
@@ -44,19 +48,30 @@ pub struct Line<'a> {
 
 impl<'a> Lines<'a> {
     pub fn of(chunk: &Chunk<'a>) -> Lines<'a> {
-        let decorated = clean::may_be_needed(chunk.text[chunk.own.clone()].as_bytes());
-        Lines { text: chunk.text, own: chunk.own.clone(), decorated, writer: RefCell::default() }
+        Lines { text: chunk.text, own: chunk.own.clone(), last_head: RefCell::default() }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Line<'_>> {
         let (text, mut end, mut number) = (self.text, self.own.start, 0);
+        let (mut searched, mut may_be_decorated) = (0, false);
         std::iter::from_fn(
             #[inline(always)]
             move || {
                 let start = end;
                 let rest = text.as_bytes().get(start..self.own.end).filter(|rest| !rest.is_empty())?;
                 (end, number) = (start + first_line_length(rest), number + 1);
-                Some(Line { text: without_ending(&text[start..end]), number, lines: self, start, end })
+                if end > searched {
+                    searched = (end + WINDOW_BYTES).min(self.own.end);
+                    may_be_decorated = clean::may_be_needed(&text.as_bytes()[start..searched]);
+                }
+                Some(Line {
+                    text: without_ending(&text[start..end]),
+                    number,
+                    may_be_decorated,
+                    lines: self,
+                    start,
+                    end,
+                })
             },
         )
     }
@@ -112,6 +127,7 @@ impl<'a> Line<'a> {
         Some(Line {
             text: without_ending(text),
             number: self.number.saturating_sub(1),
+            may_be_decorated: true,
             lines: self.lines,
             start: self.start - text.len(),
             end: self.start,
@@ -120,15 +136,6 @@ impl<'a> Line<'a> {
 
     /// The entry that `text`, this line's or a neighbour's, starts with.
     pub fn entry_at_start<'t>(&self, text: &'t str) -> Option<Entry<'t>> {
-        Entry::at_start_with(
-            text,
-            #[inline(always)]
-            |rest| self.lines.writer.borrow_mut().read(rest),
-        )
-    }
-
-    /// Whether its chunk may hold colour codes, entities or typographic quotes.
-    pub(super) fn may_be_decorated(&self) -> bool {
-        self.lines.decorated
+        self.lines.last_head.borrow_mut().read(text)
     }
 }

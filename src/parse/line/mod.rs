@@ -8,6 +8,7 @@ mod entry;
 pub mod fields;
 mod header;
 mod json;
+mod last_head;
 mod lines;
 mod prefix;
 mod record;

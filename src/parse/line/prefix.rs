@@ -1,7 +1,5 @@
 //! What journalctl, syslog or the container runtime put before a message: time, host and process.
 
-use std::ops::Range;
-
 use chrono::Datelike;
 
 use super::Header;
@@ -46,6 +44,11 @@ impl WallTime {
         Some(midnight(Stamp::NO_YEAR, self.month?, self.day)? + self.time_of_day)
     }
 
+    /// Within its minute.
+    pub(super) fn later_by(self, seconds: Duration) -> WallTime {
+        WallTime { time_of_day: Duration(self.time_of_day.0 + seconds.0), ..self }
+    }
+
     /// How far this clock's zone is ahead of `other`'s, and how much later this stamp is besides.
     #[inline(always)]
     pub fn zone_against(self, other: Time) -> (Duration, Duration) {
@@ -82,18 +85,9 @@ pub fn zone_and_lag(mut difference: Duration, any_day: bool) -> (Duration, Durat
 impl<'a> Prefix<'a> {
     /// The prefix that `text` starts with, and the message after it.
     pub fn parse(text: &'a str) -> Option<(Prefix<'a>, &'a str)> {
-        Prefix::parse_with(text, Prefix::writer)
-    }
-
-    /// The same, with another reader for what follows the time.
-    #[inline(always)]
-    pub fn parse_with(
-        text: &'a str,
-        writer: impl FnOnce(&'a str) -> Option<(Prefix<'a>, &'a str)>,
-    ) -> Option<(Prefix<'a>, &'a str)> {
         let (time, rest) = leading_time(text)?;
         let rest = rest.strip_prefix(' ')?;
-        if let Some((prefix, message)) = writer(rest) {
+        if let Some((prefix, message)) = Prefix::writer(rest) {
             return Some((Prefix { time, ..prefix }, message));
         }
         let message = without_stream_tag(rest);
@@ -110,34 +104,6 @@ impl<'a> Prefix<'a> {
         let (ident, pid) =
             bracket.map_or((process, 0), |at| (&process[..at], leading_number(&process[at + 1..]).0));
         Some((Prefix { time: PrefixTime::None, host, ident, pid }, message))
-    }
-}
-
-/// The `host ident[pid]: ` that was read last. Most lines repeat it, and comparing is quicker than reading.
-#[derive(Default)]
-pub struct LastWriter {
-    written: String,
-    host: usize,
-    ident: Range<usize>,
-    pid: u32,
-}
-
-impl LastWriter {
-    /// Gives what `Prefix::writer` does.
-    #[inline(always)]
-    pub fn read<'a>(&mut self, text: &'a str) -> Option<(Prefix<'a>, &'a str)> {
-        if self.written.ends_with(' ')
-            && let Some(message) = text.strip_prefix(&self.written)
-        {
-            let (host, ident) = (&text[..self.host], &text[self.ident.clone()]);
-            return Some((Prefix { time: PrefixTime::None, host, ident, pid: self.pid }, message));
-        }
-        let (prefix, message) = Prefix::writer(text)?;
-        let ident = prefix.ident.as_ptr().addr() - text.as_ptr().addr();
-        self.written.replace_range(.., &text[..text.len() - message.len()]);
-        (self.host, self.ident, self.pid) =
-            (prefix.host.len(), ident..ident + prefix.ident.len(), prefix.pid);
-        Some((prefix, message))
     }
 }
 
@@ -255,29 +221,4 @@ fn unix_time(word: &str) -> Option<Time> {
     let (fraction, rest) = fraction(rest);
     (seconds.len() == 10 && rest.is_empty())
         .then_some(Time(0) + Duration::secs(seconds.parse().ok()?) + fraction)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_last_writer_changes_no_reading() {
-        let texts = [
-            "a crio[1]: x",
-            "a crio[1]: ",
-            "a crio[1]:",
-            "a crio[1]:x y",
-            "a crio[12]: x",
-            "crio: é x",
-            "é b: c",
-            "a",
-            "",
-        ];
-        for (earlier, text) in texts.iter().flat_map(|earlier| texts.map(|text| (earlier, text))) {
-            let mut last = LastWriter::default();
-            last.read(earlier);
-            assert_eq!(last.read(text), Prefix::writer(text), "{text:?} after {earlier:?}");
-        }
-    }
 }

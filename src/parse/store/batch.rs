@@ -1,9 +1,11 @@
 //! Collects what one piece says, folds its repeats, and merges it into the whole.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use foldhash::{HashMap as FastMap, HashSet as FastSet};
 
+use super::echoes::{Echo, Echoes, Recorded};
 use super::fold::Folded;
 use super::lines::{Block, TextBuilder, focus_on};
 use super::packed::Packed;
@@ -22,14 +24,23 @@ pub struct Batch {
     pub text: TextBuilder,
     symbols: Symbols,
     observations: Folded,
+    echoes: Echoes,
     streams: Vec<Stream>,
     stream_ids: FastMap<Stream, StreamId>,
     last_stream: StreamId,
     last_subject: [Symbol; 6],
+    /// A span of yearless stamps must not cross New Year, so each day has its own activity.
     days: FastMap<(StreamId, Clock, Time), usize>,
-    /// The last line's entry in `days`.
-    last_day: Option<(StreamId, Clock, Time, usize)>,
+    last_day: Option<Day>,
     hinted: FastSet<(StreamId, i64, Duration)>,
+}
+
+/// An entry of `Batch::days`.
+struct Day {
+    stream: StreamId,
+    clock: Clock,
+    midnight: Time,
+    index: usize,
 }
 
 /// A finished batch's lines and observations.
@@ -51,6 +62,8 @@ pub struct Recorder<'b> {
     number: u32,
     focus: usize,
     kept: Option<LineRef>,
+    /// None once the line has done more than an echo of it could.
+    recorded: Option<Recorded>,
 }
 
 impl Batch {
@@ -83,24 +96,28 @@ impl Batch {
     #[inline(always)]
     pub fn active(&mut self, stream: StreamId, stamp: Stamp, speaks_kubelet: bool) {
         let Stamp { time, clock } = stamp;
-        let all = &mut self.extras.activity;
-        // A span of yearless stamps must not cross New Year, so each day has its own.
-        let is_last = |&(last_stream, last_clock, midnight, _): &(StreamId, Clock, Time, usize)| {
-            (last_stream, last_clock) == (stream, clock)
-                && (0..Duration::DAY.0).contains(&(time.0 - midnight.0))
+
+        let is_last = |day: &&Day| {
+            (day.stream, day.clock) == (stream, clock)
+                && (0..Duration::DAY.0).contains(&(time.0 - day.midnight.0))
         };
-        let (.., index) = self.last_day.filter(is_last).unwrap_or_else(|| {
-            let midnight = time - time.time_of_day();
-            let index = *self.days.entry((stream, clock, midnight)).or_insert_with(|| {
-                all.push(Activity { stream, clock, first: time, last: time, lines: 0, speaks_kubelet });
-                all.len() - 1
-            });
-            *self.last_day.insert((stream, clock, midnight, index))
-        });
-        let activity = &mut all[index];
+        let index = match self.last_day.as_ref().filter(is_last) {
+            Some(day) => day.index,
+            None => self.find_day(stream, stamp),
+        };
+        let activity = &mut self.extras.activity[index];
         (activity.first, activity.last) = (activity.first.min(time), activity.last.max(time));
         activity.lines += 1;
         activity.speaks_kubelet |= speaks_kubelet;
+    }
+
+    fn find_day(&mut self, stream: StreamId, Stamp { time, clock }: Stamp) -> usize {
+        let (midnight, all) = (time - time.time_of_day(), &mut self.extras.activity);
+        let index = *self.days.entry((stream, clock, midnight)).or_insert_with(|| {
+            all.push(Activity { stream, clock, first: time, last: time, lines: 0, speaks_kubelet: false });
+            all.len() - 1
+        });
+        self.last_day.insert(Day { stream, clock, midnight, index }).index
     }
 
     /// A line is often about the pod of the line before, and comparing is quicker than a look-up.
@@ -141,7 +158,19 @@ impl Batch {
         if stamp.clock == Clock::Utc {
             self.stats.saw_date(stamp.time);
         }
-        Recorder { batch: self, stream, stamp, repeated: None, wording: 0, text, number, focus, kept: None }
+        let recorded = Some(Recorded::new());
+        Recorder {
+            batch: self,
+            stream,
+            stamp,
+            repeated: None,
+            wording: 0,
+            text,
+            number,
+            focus,
+            kept: None,
+            recorded,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -211,7 +240,23 @@ impl Batch {
 impl Recorder<'_> {
     /// A handle to the line, which is kept from now on.
     pub fn line(&mut self) -> LineRef {
+        self.recorded = None;
         *self.kept.get_or_insert_with(|| self.batch.text.keep(self.number, self.text, self.focus))
+    }
+
+    /// Gives what `read` does, which must go by nothing but `message` and the stream.
+    #[inline(always)]
+    pub fn unless_echo(&mut self, message: impl Hash, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+        let Batch { echoes, observations, .. } = &mut *self.batch;
+        let key = echoes.key((self.stream, message));
+        if let Some(echo) = echoes.get(key).filter(|echo| observations.repeat(&echo.recorded, self.stamp)) {
+            return echo.outcome;
+        }
+        let outcome = read(self);
+        if let Some(recorded) = self.recorded.take() {
+            self.batch.echoes.remember(Echo { key, outcome, recorded });
+        }
+        outcome
     }
 
     pub fn see(&mut self, seen: RawObservation<'_>) {
@@ -258,7 +303,9 @@ impl Recorder<'_> {
             detail: Symbol::NONE,
         };
         let Batch { observations, text, symbols, .. } = self.batch;
-        if let Some(first) = observations.add(observation) {
+        let (place, earliest) = observations.add(observation);
+        self.recorded.take_if(|recorded| recorded.try_push(place).is_err());
+        if let Some(first) = earliest {
             (first.detail, first.figure) = (symbols.intern(seen.detail), figure);
             first.line = match kind.is_link() {
                 true => text.keep(self.number, "", 0),

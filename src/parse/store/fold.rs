@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::packed::Packed;
-use crate::model::{Observation, Symbol};
+use crate::model::{Observation, Stamp, Symbol, Time};
 
 #[derive(Default)]
 pub struct Folded {
@@ -23,32 +23,43 @@ impl Folded {
         self.indices.reserve(count, |&index| hash(&self.hasher, &self.observations[index as usize]));
     }
 
-    /// Returns the observation if its line is the earliest of those that fold, and so stands for them.
+    /// Returns its place, and the observation there if the new line is the earliest, and so stands for all.
     #[inline(always)]
-    pub fn add(&mut self, new: Observation) -> Option<&mut Observation> {
+    pub fn add(&mut self, new: Observation) -> (u32, Option<&mut Observation>) {
         let Folded { observations, indices, hasher } = self;
         let entry = indices.entry(
             hash(hasher, &new),
             |&index| folds_with(&observations[index as usize], &new),
             |&index| hash(hasher, &observations[index as usize]),
         );
-        let earlier = match entry {
-            Entry::Occupied(index) => &mut observations[*index.get() as usize],
+        let place = match entry {
+            Entry::Occupied(place) => *place.get(),
             Entry::Vacant(slot) => {
-                slot.insert(observations.len() as u32);
+                let place = *slot.insert(observations.len() as u32).get();
                 observations.push(new);
-                return observations.last_mut();
+                return (place, observations.last_mut());
             }
         };
-        let is_copy = new.first == earlier.first || new.first == earlier.last;
-        earlier.count =
-            if is_copy { earlier.count.max(new.count) } else { earlier.count.saturating_add(new.count) };
-        earlier.last = earlier.last.max(new.last);
+        let earlier = &mut observations[place as usize];
+        count_in(earlier, new.first, new.last, new.count);
         // A log can run backwards.
-        (new.first < earlier.first).then(|| {
-            earlier.first = new.first;
-            earlier
-        })
+        let is_earliest = new.first < earlier.first;
+        earlier.first = earlier.first.min(new.first);
+        (place, is_earliest.then_some(earlier))
+    }
+
+    /// Counts one more line at each of the places, if `add` would do just that for all of them.
+    #[inline(always)]
+    pub fn repeat(&mut self, places: &[u32], Stamp { time, clock }: Stamp) -> bool {
+        let folds = |place: &u32| {
+            let Observation { kind, first, clock: own, .. } = self.observations[*place as usize];
+            own == clock && first <= time && kind.period(first) == kind.period(time)
+        };
+        let all_fold = places.iter().all(folds);
+        if all_fold {
+            places.iter().for_each(|place| count_in(&mut self.observations[*place as usize], time, time, 1));
+        }
+        all_fold
     }
 
     pub fn is_empty(&self) -> bool {
@@ -58,6 +69,13 @@ impl Folded {
     pub fn pack(self) -> Packed {
         Packed::new(&self.observations)
     }
+}
+
+#[inline(always)]
+fn count_in(earlier: &mut Observation, first: Time, last: Time, count: u32) {
+    let is_copy = first == earlier.first || first == earlier.last;
+    earlier.count = if is_copy { earlier.count.max(count) } else { earlier.count.saturating_add(count) };
+    earlier.last = earlier.last.max(last);
 }
 
 #[inline(always)]

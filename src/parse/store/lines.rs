@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use crate::input::LinesBefore;
+use super::shelf::{Shelf, Shelved};
+use crate::input::{LinesBefore, text};
 use crate::model::{FileId, LineRef, Place, boundary};
 
 /// A longer line is cited in part.
@@ -18,8 +19,9 @@ pub struct TextBuilder {
     pub before: Option<LinesBefore>,
 }
 
-pub struct Block {
-    compressed: Box<[u8]>,
+/// The same, with the text compressed.
+pub struct Block<Text = Vec<u8>> {
+    compressed: Text,
     /// Each kept line's number within the piece, from 1.
     numbers: Box<[u32]>,
     before: LinesBefore,
@@ -27,7 +29,8 @@ pub struct Block {
 
 #[derive(Default)]
 pub struct TextStore {
-    blocks: Vec<(FileId, Block)>,
+    blocks: Vec<(FileId, Block<Shelved>)>,
+    shelf: Shelf,
 }
 
 /// Moves the focus of a long line on, if the part that is kept would stop short of the end of its `error`.
@@ -71,7 +74,7 @@ impl TextBuilder {
 
     pub fn compress(self) -> Block {
         Block {
-            compressed: lz4_flex::compress_prepend_size(self.text.as_bytes()).as_slice().into(),
+            compressed: lz4_flex::compress_prepend_size(self.text.as_bytes()),
             numbers: self.numbers.into(),
             before: self.before.unwrap_or(LinesBefore::Counted(0)),
         }
@@ -79,8 +82,8 @@ impl TextBuilder {
 }
 
 impl TextStore {
-    pub fn push(&mut self, file: FileId, block: Block) -> u32 {
-        self.blocks.push((file, block));
+    pub fn push(&mut self, file: FileId, Block { compressed, numbers, before }: Block) -> u32 {
+        self.blocks.push((file, Block { compressed: self.shelf.put(&compressed), numbers, before }));
         self.blocks.len() as u32 - 1
     }
 
@@ -103,7 +106,7 @@ impl TextStore {
 
     fn resolve_block(&self, lines: &[LineRef]) -> Option<Vec<(LineRef, Place)>> {
         let (file, block) = &self.blocks[lines.first()?.block as usize];
-        let text = lz4_flex::decompress_size_prepended(&block.compressed).ok()?;
+        let text = lz4_flex::decompress_size_prepended(&self.shelf.get(&block.compressed).ok()?).ok()?;
         let starts: Vec<usize> =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', &text).map(|end| end + 1)).collect();
         let before = match &block.before {
@@ -113,7 +116,7 @@ impl TextStore {
         let place = |index: usize| Place {
             file: *file,
             line: before + u64::from(block.numbers[index]),
-            text: String::from_utf8_lossy(&text[starts[index]..starts[index + 1] - 1]).into_owned(),
+            text: text::of(&text[starts[index]..starts[index + 1] - 1]).into_owned(),
             is_aged: false,
         };
         Some(lines.iter().map(|&line| (line, place(line.index as usize))).collect())

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use crate::model::{Clock, Duration, Kind, LineRef, Observation, Part, StreamId, Symbol, Time};
 
 /// All observations, in no order that means anything.
@@ -102,28 +104,33 @@ fn group_key(seen: &Observation) -> [u64; 4] {
 
 impl Packed {
     pub fn new(observations: &[Observation]) -> Packed {
-        let mut sorted: Vec<_> = observations.iter().map(|seen| (group_key(seen), seen)).collect();
-        sorted.sort_unstable_by_key(|(key, seen)| (*key, seen.first));
-        let (mut subjects, mut particulars) = (Vec::new(), vec![Particulars::NONE]);
+        let mut groups = HashMap::with_capacity_and_hasher(observations.len(), Default::default());
+        let mut number = |seen: &Observation| {
+            let next = groups.len() as u64;
+            *groups.entry(group_key(seen)).or_insert(next)
+        };
+        // Each one's group, and below that its place. Plain numbers sort much quicker than keys.
+        let mut sorted: Vec<u64> =
+            observations.iter().zip(0..).map(|(seen, place)| number(seen) << 32 | place).collect();
+        sorted.sort_unstable();
+        let observation = |numbers: &u64| &observations[*numbers as u32 as usize];
+
+        let (mut subjects, mut particulars) = (Vec::with_capacity(groups.len()), vec![Particulars::NONE]);
         let mut rows = Vec::with_capacity(sorted.len());
-        for group in sorted.chunk_by(|(one, _), (other, _)| one == other) {
-            for (_, seen) in group {
+        for group in sorted.chunk_by_mut(|one, other| one >> 32 == other >> 32) {
+            group.sort_unstable_by_key(|numbers| observation(numbers).first);
+            for seen in group.iter().map(observation) {
                 let own = Some(Particulars::of(seen)).filter(|own| *own != Particulars::NONE);
                 let place = own.map_or(0, |_| particulars.len() as u32);
                 particulars.extend(own);
-                let Observation { kind, first, line, part, .. } = **seen;
+                let Observation { kind, first, line, part, .. } = *seen;
                 rows.push(Row { kind, first, line: line.index, part, particulars: place });
             }
-            let Observation { stream, clock, namespace, name, uid, id, node, .. } = *group[0].1;
+            let Observation { stream, clock, namespace, name, uid, id, node, .. } = *observation(&group[0]);
             subjects.push((Subject { stream, clock, namespace, name, uid, id, node }, rows.len() as u32));
         }
-        // Copies leave the heap whole, where shrinking would leave holes.
-        Packed {
-            block: 0,
-            subjects: subjects[..].into(),
-            rows: rows.into(),
-            particulars: particulars[..].into(),
-        }
+        // A copy leaves the heap whole, where shrinking would leave a hole.
+        Packed { block: 0, subjects: subjects.into(), rows: rows.into(), particulars: particulars[..].into() }
     }
 
     /// Turns the piece's own numbers into those of the whole.

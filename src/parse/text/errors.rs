@@ -1,6 +1,5 @@
 //! Cuts error texts down to what they say, and masks what varies between occurrences.
 
-use std::hash::{BuildHasher, Hasher};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -63,10 +62,18 @@ fn one_line(text: &str) -> String {
 
 /// Equal for details that differ only in numbers and ids.
 pub fn shape(detail: &str) -> u32 {
-    let mut hasher = foldhash::fast::FixedState::default().build_hasher();
-    let words = detail.as_bytes().split(|&byte| byte == b' ');
-    words.filter(|word| !word.iter().any(u8::is_ascii_digit)).for_each(|word| hasher.write(word));
-    hasher.finish() as u32
+    // Each word is hashed onto those before it, and taken back if it turns out to hold a digit.
+    let (mut settled, mut running, mut varies) = (0_u32, 0_u32, false);
+    for byte in detail.bytes() {
+        if byte == b' ' {
+            settled = if varies { settled } else { running };
+            (running, varies) = (settled, false);
+        } else {
+            running = (running.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9e37_79b9);
+            varies |= byte.is_ascii_digit();
+        }
+    }
+    if varies { settled } else { running }
 }
 
 /// A message without its counters, times and ports. Ids and names stay, as they tell lines apart.

@@ -65,12 +65,16 @@ pub fn find(text: &str, needle: &str) -> Option<usize> {
     first(text, reach, may_hold, |at| text[at] == head && text[at..].starts_with(needle))
 }
 
-/// Whether `bytes` holds one of two words, in one pass.
+/// Whether two colons stand as they do in `08:50:14`.
 #[inline(always)]
-pub fn has_either(bytes: &[u8], one: &[u8; 3], other: &[u8; 3]) -> bool {
-    let may_start = |part: &[u8], word: &[u8; 3]| marks(part, word[0]) & marks(&part[2..], word[2]);
-    let holds = |at: usize| bytes[at..].starts_with(one) || bytes[at..].starts_with(other);
-    first(bytes, 2, |part| may_start(part, one) | may_start(part, other), holds).is_some()
+pub fn may_hold_time(bytes: &[u8]) -> bool {
+    let Some(later) = bytes.get(3..).filter(|later| later.len() >= LANES) else {
+        return bytes.windows(4).any(|four| matches!(four, [b':', _, _, b':']));
+    };
+    let both = |(one, other): (&[u8; LANES], &[u8; LANES])| marks(one, b':') & marks(other, b':');
+    let last = bytes[..later.len()].last_chunk().zip(later.last_chunk()).map_or(u8x16::ZERO, both);
+    // Few do, so stopping at the first would cost more than it saves.
+    bytes.as_chunks().0.iter().zip(later.as_chunks().0).map(both).fold(last, |any, marks| any | marks).any()
 }
 
 /// The first quote from position 2 on that no backslash escapes.
@@ -121,7 +125,7 @@ mod tests {
             prop_assert_eq!(find_byte(bytes, b'/'), text.find('/'));
             prop_assert_eq!(find_either(bytes, b'/', b':'), text.find(['/', ':']));
             prop_assert_eq!(split_name(&text).0.len(), text.bytes().take_while(|&byte| is_name_byte(byte)).count());
-            prop_assert_eq!(has_either(bytes, b"a a", b"b/a"), text.contains("a a") || text.contains("b/a"));
+            prop_assert_eq!(may_hold_time(bytes), bytes.windows(4).any(|four| four[0] == b':' && four[3] == b':'));
             let is_escaped = |at: usize| (at - text[..at].trim_end_matches('\\').len()) % 2 == 1;
             let closing = (2..bytes.len()).find(|&at| bytes[at] == b'"' && !is_escaped(at));
             prop_assert_eq!(find_closing_quote(bytes), closing);

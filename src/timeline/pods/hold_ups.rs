@@ -104,11 +104,21 @@ impl StartStep {
                 open.entry(event.part()).or_default().push(event);
                 continue;
             }
-            let passed: Vec<_> =
-                open.keys().copied().filter(|part| self.gets_past(pod, event, *part)).collect();
-            for (part, events) in passed.iter().filter_map(|part| open.remove_entry(part)) {
-                found.push(HoldUp { part, events, passed: Some(event), status: None });
+            if open.is_empty() {
+                continue;
             }
+            open.retain(|&part, events| {
+                let is_past = self.gets_past(pod, event, part);
+                if is_past {
+                    found.push(HoldUp {
+                        part,
+                        events: std::mem::take(events),
+                        passed: Some(event),
+                        status: None,
+                    });
+                }
+                !is_past
+            });
         }
         for container in pod.containers().iter().filter(|status| self.status(status).is_some()) {
             open.entry(Part::Container(container.name.as_str()).or_whole()).or_default();

@@ -27,6 +27,7 @@ pub static SOURCE: Source = Source {
     units: &["kubenswrapper", "hyperkube", "kubelet", "kubelet.service", "kubelet.exe"],
     origin: Origin::Kubelet,
     reads_unclaimed: true,
+    is_repetitive: true,
     read,
     wordings: &[&LOGGED, &PRINTED],
     ..Source::NONE
