@@ -240,7 +240,11 @@ fn is_api_group(name: &str) -> bool {
 }
 
 fn split(path: &str) -> Vec<&str> {
-    path.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect()
+    let ends = memchr::memchr2_iter(b'/', b'\\', path.as_bytes()).chain([path.len()]);
+    let mut names = Vec::with_capacity(12);
+    let each = ends.scan(0, |start, end| Some(&path[std::mem::replace(start, end + 1)..end]));
+    names.extend(each.filter(|name| !matches!(*name, "" | ".")));
+    names
 }
 
 fn without_compression(mut file: &str) -> &str {

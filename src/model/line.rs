@@ -1,7 +1,5 @@
 //! Handles to the lines that may be cited.
 
-use std::collections::HashMap;
-
 use super::ids::FileId;
 use super::member::Member;
 
@@ -13,6 +11,7 @@ pub struct LineRef {
 }
 
 /// A resolved handle.
+#[derive(Clone)]
 pub struct Place {
     pub file: FileId,
     pub line: u64,
@@ -23,7 +22,7 @@ pub struct Place {
 
 /// Turns handles back into lines. Only reports are given one, so no rule can make a citation up.
 pub trait CitedLines: Sync {
-    /// A line whose file can no longer be read to number it is left out, as a citation is never guessed.
-    fn resolve(&self, lines: Vec<LineRef>) -> HashMap<LineRef, Place>;
+    /// Each line's place. One whose file can no longer be read has none, as a citation is never guessed.
+    fn resolve(&self, lines: &[LineRef]) -> Vec<Option<Place>>;
     fn member(&self, file: FileId) -> &Member;
 }

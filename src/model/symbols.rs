@@ -97,6 +97,35 @@ impl Symbols {
     }
 }
 
+/// A map from symbols. Those of one piece have neighbouring numbers, so it stays in the processor's cache where
+/// a hash table would not.
+pub struct SymbolMap<T> {
+    /// By symbol: one more than its value's place, or 0.
+    places: Vec<u32>,
+    values: Vec<T>,
+}
+
+impl<T> SymbolMap<T> {
+    pub fn new(symbols: &Symbols) -> SymbolMap<T> {
+        SymbolMap { places: vec![0; symbols.count()], values: Vec::new() }
+    }
+
+    #[inline]
+    pub fn get(&self, symbol: Symbol) -> Option<&T> {
+        self.values.get(self.places[symbol.index()].checked_sub(1)? as usize)
+    }
+
+    #[inline]
+    pub fn get_or_insert_with(&mut self, symbol: Symbol, new: impl FnOnce() -> T) -> &mut T {
+        let place = &mut self.places[symbol.index()];
+        if *place == 0 {
+            self.values.push(new());
+            *place = self.values.len() as u32;
+        }
+        &mut self.values[*place as usize - 1]
+    }
+}
+
 /// The table reads both the top and the bottom bits of a hash.
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)

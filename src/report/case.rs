@@ -1,6 +1,7 @@
 //! One cluster, read and judged, from which every document is made.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
+use itertools::Itertools;
 
 use super::documents::report::Citation;
 use crate::config::Config;
@@ -20,34 +21,36 @@ pub struct Case<'a> {
 
 /// The lines that a document cites, resolved in one batch.
 pub struct Cited<'a> {
-    lines: &'a dyn CitedLines,
-    places: HashMap<LineRef, Place>,
-    /// What ages count back from.
-    now: Time,
+    case: &'a Case<'a>,
+    places: HashMap<LineRef, Option<Place>>,
 }
 
-impl<'a> Case<'a> {
-    pub fn resolve(&self, lines: impl IntoIterator<Item = LineRef>) -> Cited<'a> {
-        Cited {
-            now: self.cluster.calendar.end,
-            lines: self.lines,
-            places: self.lines.resolve(lines.into_iter().collect()),
+impl Case<'_> {
+    pub fn resolve(&self, lines: impl IntoIterator<Item = LineRef>) -> Cited<'_> {
+        let lines: Vec<LineRef> = lines.into_iter().unique().collect();
+        Cited { case: self, places: lines.iter().copied().zip(self.lines.resolve(&lines)).collect() }
+    }
+
+    pub(super) fn citation(
+        &self,
+        time: Option<Time>,
+        Place { file, line, text, is_aged }: Place,
+    ) -> Citation {
+        let member = self.lines.member(file);
+        Citation {
+            time: time.filter(|_| !is_aged),
+            age_seconds: time.filter(|_| is_aged).map(|time| (self.cluster.calendar.end - time).seconds()),
+            input: member.input,
+            path: member.path.clone(),
+            line,
+            text,
         }
     }
 }
 
 impl Cited<'_> {
     pub fn cite(&self, time: Option<Time>, line: LineRef) -> Option<Citation> {
-        let place = self.places.get(&line)?;
-        let member = self.lines.member(place.file);
-        Some(Citation {
-            time: time.filter(|_| !place.is_aged),
-            age_seconds: time.filter(|_| place.is_aged).map(|time| (self.now - time).seconds()),
-            input: member.input,
-            path: member.path.clone(),
-            line: place.line,
-            text: place.text.clone(),
-        })
+        Some(self.case.citation(time, self.places.get(&line)?.clone()?))
     }
 }
 

@@ -117,9 +117,12 @@ pub fn judge(cluster: &Cluster<'_>, config: &Config) -> Judged {
 }
 
 fn drafts(check: &Check<'_>, config: &Config) -> Vec<Draft> {
-    let built_in: Vec<Vec<Draft>> = RULES.par_iter().map(|rule| (rule.check)(check)).collect();
-    let custom = config.rules.iter().enumerate().flat_map(|(index, rule)| custom::check(check, index, rule));
-    causes::explained::without_explained(built_in.into_iter().flatten().chain(custom).collect())
+    let built_in: Vec<Vec<Draft>> =
+        RULES.par_iter().with_max_len(1).map(|rule| (rule.check)(check)).collect();
+    let mut all = Vec::with_capacity(built_in.iter().map(Vec::len).sum());
+    all.extend(built_in.into_iter().flatten());
+    all.extend(config.rules.iter().enumerate().flat_map(|(index, rule)| custom::check(check, index, rule)));
+    causes::explained::without_explained(all)
 }
 
 /// Their order means nothing.

@@ -62,10 +62,8 @@ pub struct Stray<'a> {
 /// From the kubelet's decision to reclaim a resource to its victim's end.
 const LONGEST_EVICTION: Duration = Duration::mins(5);
 
-fn strays<'a>(parsed: &'a Parsed, of_nodes: &[PlacedEvent<'a>]) -> Vec<Stray<'a>> {
-    let is_stray = |placed: &&PlacedEvent<'_>| placed.node.is_none() && placed.event.kind.is_unrecognised();
-    let merged = merge(parsed, of_nodes.iter().filter(is_stray).copied().collect());
-    merged
+fn strays<'a>(parsed: &'a Parsed, events: Vec<PlacedEvent<'a>>) -> Vec<Stray<'a>> {
+    merge(parsed, events)
         .iter()
         .map(|stray| Stray { namespace: parsed.symbols.get(stray.namespace), event: stray.event })
         .collect()
@@ -79,8 +77,8 @@ impl<'a> Cluster<'a> {
         let placer = Placer { parsed, calendar: &calendar, machines: &machines };
         let links = links::Links::new(&observations, placer);
         let sorted = identity::Sorted::new(observations, placer, links);
-        let (namespaces, strays) = (sorted.namespaces(), strays(parsed, &sorted.nodes));
-        let mut nodes = node::build(parsed, &machines, names, sorted.nodes);
+        let (namespaces, strays) = (sorted.namespaces(), strays(parsed, sorted.strays));
+        let mut nodes = node::build(placer, names, sorted.nodes);
         let context = fate::Context::new(parsed, &calendar, &state, &machines, &nodes, sorted.additions);
         let pods = assemble::all_pods(sorted.names, placer, &context);
         for (index, pod) in pods.iter().enumerate() {

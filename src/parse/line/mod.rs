@@ -22,3 +22,4 @@ pub use lines::{Line, Lines, Shape};
 pub use prefix::{Prefix, PrefixTime};
 
 pub use clean::clean;
+pub use clock::{date_and_time, numeric_zone};

@@ -84,7 +84,7 @@ fn with_pieces(start: &str, line: &Line<'_>, opener: &Entry<'_>) -> String {
 /// Adds one line of a value, and says whether the entry ends with it.
 fn add_piece(body: &mut String, piece: &str) -> bool {
     let Some(keys) = piece.strip_prefix(" >").or_else(|| piece.strip_prefix('>')) else {
-        let piece = piece.trim_start_matches("#011").trim();
+        let piece = without_coded_tabs(piece).trim();
         if find_either(piece.as_bytes(), b'\\', b'"').is_none() {
             body.push_str(piece)
         } else {
@@ -99,6 +99,14 @@ fn add_piece(body: &mut String, piece: &str) -> bool {
         None => body.push_str(keys),
     }
     !keys.ends_with("=<")
+}
+
+/// syslog writes a tab as `#011`.
+fn without_coded_tabs(mut text: &str) -> &str {
+    while let Some(rest) = text.strip_prefix("#011") {
+        text = rest;
+    }
+    text
 }
 
 /// Rejoins a line that a terminal wrapped. It takes a second line of the same width to show that.

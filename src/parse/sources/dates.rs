@@ -3,6 +3,7 @@
 use chrono::NaiveDateTime;
 
 use crate::model::Time;
+use crate::parse::line::{date_and_time, numeric_zone};
 use crate::parse::store::batch::Batch;
 
 /// Reads Go's `2021-08-03 10:12:00.016988581 +0200 CEST m=+0.38`, one a line.
@@ -12,9 +13,8 @@ pub fn read_timestamp(text: &str, batch: &mut Batch) {
 
 /// A time as Go prints it by default.
 pub fn go_time(text: &str) -> Option<Time> {
-    let mut words = text.trim_start().split(' ');
-    let (date, time, zone) = (words.next()?, words.next()?, words.next()?);
-    Time::parse_rfc3339(&format!("{date}T{time}{}:{}", zone.get(..3)?, zone.get(3..5)?))
+    let (local, rest) = date_and_time(text.trim_start())?;
+    Some(local - numeric_zone(rest.strip_prefix(' ')?)?.0)
 }
 
 /// Reads `Tue Aug  3 11:17:42 CEST 2021`, leaving its zone aside.

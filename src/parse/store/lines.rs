@@ -1,7 +1,5 @@
 //! The lines that observations came from, kept compressed until a report cites them.
 
-use std::collections::HashMap;
-
 use rayon::prelude::*;
 
 use super::shelf::{Shelf, Shelved};
@@ -95,17 +93,18 @@ impl TextStore {
     }
 
     /// Opens each block once.
-    pub fn resolve(&self, mut lines: Vec<LineRef>) -> HashMap<LineRef, Place> {
-        lines.sort_unstable_by_key(|line| (line.block, line.index));
-        lines.dedup();
-        lines
-            .par_chunk_by(|a, b| a.block == b.block)
-            .flat_map_iter(|lines| self.resolve_block(lines).unwrap_or_default())
-            .collect()
+    pub fn resolve(&self, lines: &[LineRef]) -> Vec<Option<Place>> {
+        let mut asked: Vec<(LineRef, usize)> = lines.iter().copied().zip(0..).collect();
+        asked.sort_unstable_by_key(|(line, _)| line.block);
+        let blocks = asked.par_chunk_by(|(one, _), (other, _)| one.block == other.block);
+        let found: Vec<Vec<(usize, Place)>> = blocks.filter_map(|asked| self.resolve_block(asked)).collect();
+        let mut places = vec![None; lines.len()];
+        found.into_iter().flatten().for_each(|(at, place)| places[at] = Some(place));
+        places
     }
 
-    fn resolve_block(&self, lines: &[LineRef]) -> Option<Vec<(LineRef, Place)>> {
-        let (file, block) = &self.blocks[lines.first()?.block as usize];
+    fn resolve_block(&self, asked: &[(LineRef, usize)]) -> Option<Vec<(usize, Place)>> {
+        let (file, block) = &self.blocks[asked.first()?.0.block as usize];
         let text = lz4_flex::decompress_size_prepended(&self.shelf.get(&block.compressed).ok()?).ok()?;
         let starts: Vec<usize> =
             [0].into_iter().chain(memchr::memchr_iter(b'\n', &text).map(|end| end + 1)).collect();
@@ -119,7 +118,7 @@ impl TextStore {
             text: text::of(&text[starts[index]..starts[index + 1] - 1]).into_owned(),
             is_aged: false,
         };
-        Some(lines.iter().map(|&line| (line, place(line.index as usize))).collect())
+        Some(asked.iter().map(|&(line, at)| (at, place(line.index as usize))).collect())
     }
 }
 
@@ -134,7 +133,7 @@ mod tests {
         let handle = builder.keep(7, &line, 4000);
         let mut store = TextStore::default();
         store.push(FileId(0), builder.compress());
-        let place = &store.resolve(Vec::from([handle]))[&handle];
+        let place = store.resolve(&[handle]).remove(0).unwrap();
         assert_eq!(place.line, 7);
         assert!(
             place.text.starts_with("…ENTRY") && place.text.ends_with('…') && place.text.len() <= CITED_BYTES

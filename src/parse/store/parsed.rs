@@ -1,6 +1,5 @@
 //! The result of parsing.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::lines::TextStore;
@@ -74,9 +73,9 @@ pub struct Extras {
 }
 
 impl CitedLines for Parsed {
-    fn resolve(&self, lines: Vec<LineRef>) -> HashMap<LineRef, Place> {
+    fn resolve(&self, lines: &[LineRef]) -> Vec<Option<Place>> {
         let mut places = self.text.resolve(lines);
-        for place in places.values_mut() {
+        for place in places.iter_mut().flatten() {
             place.is_aged = self.file(place.file).stats.aged_lines.binary_search(&place.line).is_ok();
         }
         places

@@ -138,9 +138,14 @@ impl<'a> PodRef<'a> {
 
     /// Every pod in any release's print of a list.
     pub fn list(text: &'a str) -> impl Iterator<Item = PodRef<'a>> {
-        text.split([' ', ',', '[', ']', '"', '\\'])
-            .map(PodRef::parse)
-            .filter(|pod| !pod.namespace.is_empty() && !pod.name.is_empty())
+        let mut rest = text;
+        let words = std::iter::from_fn(move || {
+            let is_mark = |byte: u8| matches!(byte, b' ' | b',' | b'[' | b']' | b'"' | b'\\');
+            let word = Some(span(rest, is_mark).1).filter(|word| !word.is_empty())?;
+            rest = span(split_name(word).1, |byte| !is_mark(byte)).1;
+            Some(&word[..word.len() - rest.len()])
+        });
+        words.map(PodRef::parse).filter(|pod| !pod.namespace.is_empty() && !pod.name.is_empty())
     }
 
     pub fn with_uid(self, written: &'a str) -> PodRef<'a> {

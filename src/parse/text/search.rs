@@ -53,6 +53,11 @@ pub fn find_byte(bytes: &[u8], byte: u8) -> Option<usize> {
 }
 
 #[inline(always)]
+pub fn find_other(bytes: &[u8], byte: u8) -> Option<usize> {
+    first(bytes, 0, |part| !marks(part, byte), |at| bytes[at] != byte)
+}
+
+#[inline(always)]
 pub fn find_either(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
     first(bytes, 0, |part| marks(part, one) | marks(part, other), |at| bytes[at] == one || bytes[at] == other)
 }
@@ -123,6 +128,7 @@ mod tests {
             let bytes = text.as_bytes();
             prop_assert_eq!(find(&text, &needle), text.find(&needle));
             prop_assert_eq!(find_byte(bytes, b'/'), text.find('/'));
+            prop_assert_eq!(find_other(bytes, b'a'), text.find(|other| other != 'a'));
             prop_assert_eq!(find_either(bytes, b'/', b':'), text.find(['/', ':']));
             prop_assert_eq!(split_name(&text).0.len(), text.bytes().take_while(|&byte| is_name_byte(byte)).count());
             prop_assert_eq!(may_hold_time(bytes), bytes.windows(4).any(|four| four[0] == b':' && four[3] == b':'));

@@ -5,9 +5,12 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+
 use super::node::{Value, is_wanted, plain_scalar};
 use super::{Consumer, Node, library};
 use crate::input::limits::{OBJECT_DEPTH, OBJECT_VALUES};
+use crate::parse::text::search::{find_byte, find_either, find_other};
 
 pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Option<()> {
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
@@ -35,8 +38,9 @@ impl<'a> Reader<'a, '_> {
     fn go_to(&mut self, mut start: usize) {
         let bytes = self.text.as_bytes();
         while let Some(rest) = bytes.get(start..).filter(|rest| !rest.is_empty()) {
-            let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
-            if let Some(column) = rest[..length].iter().position(|&byte| byte != b' ') {
+            let column = find_other(rest, b' ').unwrap_or(rest.len());
+            let length = find_byte(rest, b'\n').unwrap_or(rest.len());
+            if column < length {
                 (self.start, self.end, self.column) = (start, start + length, column);
                 return;
             }
@@ -145,30 +149,41 @@ impl<'a> Reader<'a, '_> {
             self.next_line();
         }
         let written = &self.text[begin..end];
-        let unquoted = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
         match written {
             "[]" => Some(Value::List(Vec::new())),
             "{}" => Some(Value::Map(Vec::new())),
-            _ if written.lines().enumerate().all(|(index, line)| {
-                is_plain(if index == 0 { line } else { line.trim_start_matches(' ') })
-            }) =>
-            {
-                let folded =
-                    || written.lines().map(|line| line.trim_start_matches(' ')).collect::<Vec<_>>().join(" ");
-                Some(plain_scalar(if written.len() == first.len() {
-                    Cow::Borrowed(written)
-                } else {
-                    Cow::Owned(folded())
-                }))
-            }
-            _ => match unquoted.filter(|inner| {
-                inner.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\'))
-            }) {
-                Some(inner) => Some(Value::Text(Cow::Borrowed(inner))),
-                None => library::scalar(&self.text[begin..self.start], column),
-            },
+            _ => simple_scalar(written).or_else(|| library::scalar(&self.text[begin..self.start], column)),
         }
     }
+}
+
+/// A scalar with no escapes but `''`, and no blank lines.
+fn simple_scalar(written: &str) -> Option<Value<'_>> {
+    let within = |quote: char| written.strip_prefix(quote)?.strip_suffix(quote);
+    if let Some(text) = within('"') {
+        let is_simple = is_printable(text) && find_either(text.as_bytes(), b'"', b'\\').is_none();
+        return is_simple.then_some(Value::Text(Cow::Borrowed(text)));
+    }
+    let Some(text) = within('\'') else { return folded(written, is_plain).map(plain_scalar) };
+    let text = folded(text, |line| is_printable(line) && !line.is_empty() && !line.ends_with(' '))?;
+    if !text.contains('\'') {
+        return Some(Value::Text(text));
+    }
+    let mut parts = text.split("''");
+    parts.clone().all(|part| !part.contains('\'')).then(|| Value::Text(parts.join("'").into()))
+}
+
+/// The lines joined by spaces, if each is simple.
+fn folded(text: &str, is_simple: impl Fn(&str) -> bool) -> Option<Cow<'_, str>> {
+    let Some(end) = find_byte(text.as_bytes(), b'\n') else { return is_simple(text).then_some(text.into()) };
+    let further = text[end + 1..].split('\n').map(|line| line.trim_start_matches(' '));
+    let lines: Vec<&str> = [&text[..end]].into_iter().chain(further).collect();
+    lines.iter().all(|line| is_simple(line)).then(|| lines.join(" ").into())
+}
+
+/// With no early exit, this compiles to vector instructions.
+fn is_printable(text: &str) -> bool {
+    text.bytes().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
 }
 
 /// Splits `key: rest` or `key:`, for a key of the characters that Kubernetes allows in one.
@@ -197,6 +212,6 @@ fn is_plain(line: &str) -> bool {
     };
     bytes.first().is_some_and(|first| first.is_ascii_alphanumeric() || matches!(first, b'/' | b'('))
         && bytes.last() != Some(&b' ')
-        && bytes.iter().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
+        && is_printable(line)
         && !memchr::memchr2_iter(b':', b'#', bytes).any(has_meaning)
 }

@@ -8,8 +8,8 @@ use super::report::{
     ClusterInfo, ClusterState, Coverage, Evidence, Finding, Gap, JournalSpan, KnownIssue, NodeCoverage,
     Period, PodName, Report, RuleCoverage, SCHEMA_VERSION, Suppressed, UnknownErrors, Verdict, Warning,
 };
-use crate::model::{PodId, Subject, digest};
-use crate::report::case::{Case, Cited, non_empty};
+use crate::model::{LineRef, Place, PodId, Subject, digest};
+use crate::report::case::{Case, non_empty};
 use crate::report::documents::report::Alert;
 use crate::report::filter::Filter;
 use crate::rules::{Draft, Examined, Judgement, RULES, Requires};
@@ -21,6 +21,8 @@ const UNKNOWN_PODS: usize = 20;
 impl Case<'_> {
     pub fn report(&self, filter: &Filter) -> Report {
         let (cluster, state) = (self.cluster, &self.cluster.state);
+        let (findings, (coverage, unrecognised)) =
+            rayon::join(|| self.findings(filter), || (self.coverage(), self.unrecognised(filter)));
         let suppressions = self.config.suppressions.iter().zip(&self.judged.suppressed);
         Report {
             schema_version: SCHEMA_VERSION,
@@ -48,13 +50,13 @@ impl Case<'_> {
                 alerts: self.alerts(),
                 progress: self.progress(),
             },
-            coverage: self.coverage(),
-            findings: self.findings(filter),
+            coverage,
+            findings,
             suppressed: suppressions
                 .filter(|(_, count)| **count > 0)
                 .map(|(entry, count)| Suppressed { reason: entry.reason.clone(), count: *count })
                 .collect(),
-            unrecognised: self.unrecognised(filter),
+            unrecognised,
         }
     }
 
@@ -166,14 +168,14 @@ impl Case<'_> {
         let is_shown: Vec<bool> =
             all.iter().map(|finding| filter.has_finding(self.cluster, &finding.draft)).collect();
         let shown = || all.iter().enumerate().filter(|(index, _)| is_shown[*index]);
-        let (ids, cited) = rayon::join(
-            || self.ids(),
-            || self.resolve(shown().flat_map(|(_, finding)| &finding.draft.evidence).map(|proof| proof.line)),
-        );
+        let lines: Vec<LineRef> =
+            shown().flat_map(|(_, finding)| &finding.draft.evidence).map(|proof| proof.line).collect();
+        let (ids, mut places) = rayon::join(|| self.ids(), || self.lines.resolve(&lines).into_iter());
         let shown_id =
             |index: Option<usize>| index.filter(|index| is_shown[*index]).map(|index| ids[index].clone());
-        let finding = |(index, judged): (usize, &Judgement)| {
-            let mut finding = self.finding(&judged.draft, ids[index].clone(), &cited);
+        let finding = |(index, places): (usize, Vec<Option<Place>>)| {
+            let judged = &all[index];
+            let mut finding = self.finding(&judged.draft, ids[index].clone(), places);
             finding.part_of = shown_id(judged.root);
             finding.caused_by = shown_id(judged.parent.filter(|_| judged.is_caused));
             if let Some(root) = judged.root.filter(|root| !is_shown[*root]) {
@@ -183,15 +185,17 @@ impl Case<'_> {
             }
             finding
         };
-        shown().collect::<Vec<_>>().into_par_iter().map(finding).collect()
+        let cited = shown()
+            .map(|(index, judged)| (index, places.by_ref().take(judged.draft.evidence.len()).collect()));
+        cited.collect::<Vec<_>>().into_par_iter().map(finding).collect()
     }
 
-    fn finding(&self, draft: &Draft, id: String, cited: &Cited<'_>) -> Finding {
+    fn finding(&self, draft: &Draft, id: String, places: Vec<Option<Place>>) -> Finding {
         let signature = draft.signature();
         let known_issue = KnownIssue::of(&signature, self.config);
-        let evidence = draft.evidence.iter().filter_map(|proof| {
+        let evidence = draft.evidence.iter().zip(places).filter_map(|(proof, place)| {
             Some(Evidence {
-                citation: cited.cite(proof.time, proof.line)?,
+                citation: self.citation(proof.time, place?),
                 subject: proof.who.clone(),
                 note: proof.note.clone(),
             })

@@ -1,6 +1,6 @@
 //! Lets each finding appear once, in the most specific form: a general one gives way to one that knows more.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::model::{Duration, LineRef, Severity, State, Subject};
 use crate::rules::draft::Draft;

@@ -6,11 +6,12 @@ use rayon::prelude::*;
 
 use super::resolve::Machines;
 use crate::model::{
-    Duration, FileId, FileStats, Kind, NodeObject, Origin, PodId, StreamId, Time, Window, draining,
+    Duration, FileId, FileStats, Kind, NodeObject, Origin, PodId, StreamId, Time, Window, fitted,
 };
 use crate::parse::Parsed;
 use crate::timeline::event::Event;
-use crate::timeline::placing::{PlacedEvent, merge};
+use crate::timeline::placing::Placer;
+use crate::timeline::pods::identity::{Group, events_of};
 
 /// How long after a boot a node's trouble is part of coming up.
 const BOOT: Duration = Duration::mins(10);
@@ -93,17 +94,13 @@ impl<'a> Node<'a> {
     }
 }
 
-pub fn build<'a>(
-    parsed: &'a Parsed,
-    machines: &Machines,
-    names: Vec<String>,
-    events: Vec<PlacedEvent<'a>>,
-) -> Vec<Node<'a>> {
-    let mut parts: Vec<(Vec<PlacedEvent<'a>>, Vec<StreamId>, Option<&'a NodeObject>)> =
-        vec![Default::default(); names.len()];
-    for placed in draining(events).filter(|placed| !placed.event.kind.is_link()) {
-        if let Some(node) = placed.node {
-            parts[node.0 as usize].0.push(placed);
+pub fn build<'a>(placer: Placer<'_, 'a>, names: Vec<String>, groups: Vec<Group>) -> Vec<Node<'a>> {
+    type Parts<'a> = (Vec<Group>, Vec<StreamId>, Option<&'a NodeObject>);
+    let Placer { parsed, machines, .. } = placer;
+    let mut parts: Vec<Parts<'a>> = names.iter().map(|_| Parts::default()).collect();
+    for group in groups {
+        if let Some(node) = group.node {
+            parts[node.0 as usize].0.push(group);
         }
     }
     for stream in (0..parsed.streams.len() as u32).map(StreamId) {
@@ -118,8 +115,9 @@ pub fn build<'a>(
             parts[node.0 as usize].2 = Some(object);
         }
     }
-    let build = |(name, (placed, streams, object)): (String, (Vec<PlacedEvent<'a>>, Vec<StreamId>, _))| {
-        let events = merge(parsed, placed).iter().map(|placed| placed.event).collect();
+    let build = |(name, (groups, streams, object)): (String, Parts<'a>)| {
+        let events = events_of(groups, placer).into_iter().map(|placed| placed.event);
+        let events = fitted(events.filter(|event| !event.kind.is_link()).collect());
         let (pods, journals, watched, kubelet_starts, boots, processes) = Default::default();
         let mut node = Node {
             name,

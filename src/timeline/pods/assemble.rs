@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::containers::{self, Settled};
 use super::fate::{Context, known_grace, settle_fate};
-use super::identity::Name;
+use super::identity::{Name, events_of};
 use super::instances::{self, Life};
 use super::kind_index::KindIndex;
 use super::pod::{Fate, Grace, GraceSource, Pod, Run, RunError};
@@ -12,7 +12,7 @@ use super::repeats::{count_twins_once, fold, prefer_journal};
 use crate::model::fitted;
 use crate::model::{Duration, Installer, Kind, LastError, Phase, PodObject, Time, Window};
 use crate::timeline::event::Event;
-use crate::timeline::placing::{PlacedEvent, Placer, merge};
+use crate::timeline::placing::{PlacedEvent, Placer};
 
 const DEFAULT_GRACE: Duration = Duration::secs(30);
 
@@ -29,7 +29,7 @@ pub fn all_pods<'a>(names: Vec<Name<'a>>, placer: Placer<'_, 'a>, context: &Cont
         .into_par_iter()
         .with_max_len(64)
         .map(|mut name| {
-            let events = merge(context.parsed, name.take_events(placer));
+            let events = events_of(std::mem::take(&mut name.groups), placer);
             pods_of(&name, events, context)
         })
         .collect();

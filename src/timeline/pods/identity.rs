@@ -8,24 +8,26 @@ use rayon::prelude::*;
 use super::links::{Key, Links};
 use crate::model::{Kind, LastError, NodeId, PodObject, PodSource, Scope, Symbol, Time};
 use crate::parse::{Observations, Packed};
-use crate::timeline::placing::{PlacedEvent, Placer};
+use crate::timeline::placing::{PlacedEvent, Placer, merge};
 
 /// Everything that is about one namespace and name.
 #[derive(Default)]
 pub struct Name<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
-    groups: Vec<Group>,
+    pub groups: Vec<Group>,
     pub objects: Vec<&'a PodObject>,
     pub last_errors: Vec<&'a LastError>,
 }
 
-/// Observations about one pod. Their piece is freed when the last of its groups has become events.
-struct Group {
+/// Observations about one subject. Their piece is freed when the last of its groups has become events.
+pub struct Group {
     piece: Arc<Packed>,
     index: u32,
-    node: Option<NodeId>,
+    pub node: Option<NodeId>,
     uid: Symbol,
+    /// It is about a pod that cannot be told.
+    is_nameless: bool,
 }
 
 #[derive(Default)]
@@ -33,36 +35,53 @@ pub struct Sorted<'a> {
     /// In the order in which they were first read, which frees the pieces early.
     pub names: Vec<Name<'a>>,
     /// Also what is about a pod that cannot be told, if it matters anyway.
-    pub nodes: Vec<PlacedEvent<'a>>,
+    pub nodes: Vec<Group>,
+    /// Errors that are about no pod and come from no known node.
+    pub strays: Vec<PlacedEvent<'a>>,
     pub rollouts: Vec<PlacedEvent<'a>>,
     pub cluster: Vec<PlacedEvent<'a>>,
     /// Each time that a node's kubelet added a pod from a source.
     pub additions: Vec<(NodeId, PodSource, Time)>,
 }
 
+/// What one piece gives, with the groups that are about pods apart.
+type Share<'a> = (Sorted<'a>, Vec<(Key, Group)>);
+
+/// So many pieces are sorted at once, so that what lies between them and the names stays small.
+const PIECES_AT_ONCE: usize = 64;
+
 impl<'a> Sorted<'a> {
     pub fn new(observations: Observations, placer: Placer<'_, 'a>, links: Links<'a>) -> Sorted<'a> {
-        let shares: Vec<_> = observations
-            .pieces
-            .into_par_iter()
-            .map(|piece| Sorted::of_piece(piece, placer, &links))
-            .collect();
         let (mut all, mut places) = (Sorted::default(), HashMap::<Key, usize>::default());
-        all.nodes.reserve_exact(shares.iter().map(|(share, _)| share.nodes.len()).sum());
-        for (share, groups) in shares {
-            for ((namespace, name), group) in groups {
-                let place = *places.entry((namespace, name)).or_insert_with(|| {
-                    all.open(placer.parsed.symbols.get(namespace), placer.parsed.symbols.get(name))
-                });
-                all.names[place].groups.push(group);
-            }
-            all.nodes.extend(share.nodes);
-            all.rollouts.extend(share.rollouts);
-            all.cluster.extend(share.cluster);
-            all.additions.extend(share.additions);
+        let mut pieces = observations.pieces.into_iter();
+        let mut shares = Vec::new();
+        while pieces.len() > 0 || !shares.is_empty() {
+            let next: Vec<Packed> = pieces.by_ref().take(PIECES_AT_ONCE).collect();
+            let take_in = || shares.into_iter().for_each(|share| all.take_in(share, &mut places, placer));
+            let sort = || next.into_par_iter().map(|piece| Sorted::of_piece(piece, placer, &links)).collect();
+            shares = rayon::join(take_in, sort).1;
         }
         all.add_objects(placer, &links);
         all
+    }
+
+    fn take_in(
+        &mut self,
+        (share, groups): Share<'a>,
+        places: &mut HashMap<Key, usize>,
+        placer: Placer<'_, 'a>,
+    ) {
+        for ((namespace, name), group) in groups {
+            let place = *places.entry((namespace, name)).or_insert_with(|| {
+                self.open(placer.parsed.symbols.get(namespace), placer.parsed.symbols.get(name))
+            });
+            self.names[place].groups.push(group);
+        }
+        self.nodes.extend(share.nodes);
+        self.strays.extend(share.strays);
+        self.rollouts.extend(share.rollouts);
+        self.cluster.extend(share.cluster);
+        self.additions.extend(share.additions);
     }
 
     fn open(&mut self, namespace: &'a str, name: &'a str) -> usize {
@@ -70,36 +89,29 @@ impl<'a> Sorted<'a> {
         self.names.len() - 1
     }
 
-    fn of_piece(piece: Packed, placer: Placer<'_, 'a>, links: &Links<'a>) -> (Sorted<'a>, Vec<(Key, Group)>) {
-        let (piece, mut share, mut groups) = (Arc::new(piece), Sorted::default(), Vec::new());
+    fn of_piece(piece: Packed, placer: Placer<'_, 'a>, links: &Links<'a>) -> Share<'a> {
+        let (piece, mut share) = (Arc::new(piece), Sorted::default());
+        let mut groups = Vec::with_capacity(piece.groups().len());
         for index in piece.groups() {
             let Some((seen, first)) =
                 piece.group(index).next().and_then(|seen| Some((seen, placer.place(&seen)?)))
             else {
                 continue;
             };
-            let (node, uid) = (first.node, links.uid_of(&first));
-            let placed = |wanted: fn(Kind) -> bool| {
-                piece
-                    .group(index)
-                    .filter(move |seen| wanted(seen.kind))
-                    .map(move |seen| placer.place_on(node, uid, &seen))
-            };
-            match seen.kind.scope() {
-                Scope::Rollout => share.rollouts.extend(placed(|_| true)),
-                Scope::Cluster => share.cluster.extend(placed(|_| true)),
-                _ if !placer.is_about_pod(&seen) => share.nodes.extend(placed(|_| true)),
-                _ => match links.name_of(&first) {
-                    Some(key) => {
-                        groups.push((key, Group { piece: Arc::clone(&piece), index, node, uid }));
-                        share
-                            .additions
-                            .extend(placed(|kind| matches!(kind, Kind::Added { .. })).filter_map(addition));
-                    }
-                    None => share
-                        .nodes
-                        .extend(placed(|kind| kind.nature().is_trouble || matches!(kind, Kind::Custom(_)))),
-                },
+            let is_about_pod = placer.is_about_pod(&seen);
+            let key = is_about_pod.then(|| links.name_of(&first)).flatten();
+            let (uid, is_nameless) = (links.uid_of(&first), is_about_pod && key.is_none());
+            let group = Group { piece: Arc::clone(&piece), index, node: first.node, uid, is_nameless };
+            match (seen.kind.scope(), key) {
+                (Scope::Rollout, _) => share.rollouts.extend(group.events(placer, |_| true)),
+                (Scope::Cluster, _) => share.cluster.extend(group.events(placer, |_| true)),
+                (_, Some(key)) => {
+                    let added = group.events(placer, |kind| matches!(kind, Kind::Added { .. }));
+                    share.additions.extend(added.filter_map(addition));
+                    groups.push((key, group));
+                }
+                _ if group.node.is_some() => share.nodes.push(group),
+                _ => share.strays.extend(group.events(placer, Kind::is_unrecognised)),
             }
         }
         (share, groups)
@@ -138,13 +150,26 @@ fn addition(placed: PlacedEvent<'_>) -> Option<(NodeId, PodSource, Time)> {
     Some((placed.node?, source, placed.event.time))
 }
 
-impl<'a> Name<'a> {
-    pub fn take_events(&mut self, placer: Placer<'_, 'a>) -> Vec<PlacedEvent<'a>> {
-        let mut events =
-            Vec::with_capacity(self.groups.iter().map(|group| group.piece.group(group.index).len()).sum());
-        for Group { piece, index, node, uid } in std::mem::take(&mut self.groups) {
-            events.extend(piece.group(index).map(|seen| placer.place_on(node, uid, &seen)));
-        }
-        events
+impl Group {
+    #[inline(always)]
+    fn events<'a>(
+        &self,
+        placer: Placer<'_, 'a>,
+        wanted: impl Fn(Kind) -> bool,
+    ) -> impl Iterator<Item = PlacedEvent<'a>> {
+        let seen = self.piece.group(self.index).filter(move |seen| wanted(seen.kind));
+        seen.map(move |seen| placer.place_on(self.node, self.uid, &seen))
     }
+}
+
+/// With their copies merged, and in order.
+pub fn events_of<'a>(groups: Vec<Group>, placer: Placer<'_, 'a>) -> Vec<PlacedEvent<'a>> {
+    let mut events =
+        Vec::with_capacity(groups.iter().map(|group| group.piece.group(group.index).len()).sum());
+    for group in groups {
+        let matters =
+            |kind: Kind| !group.is_nameless || kind.nature().is_trouble || matches!(kind, Kind::Custom(_));
+        group.events(placer, matters).for_each(|event| events.push(event));
+    }
+    merge(placer.parsed, events)
 }

@@ -1,8 +1,9 @@
 //! Leads from ids and UIDs to pod names, so that a line with only one of them lands on its pod.
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
-use crate::model::{NodeId, Observation, Origin, Symbol, Symbols, Time};
+use crate::model::{NodeId, Observation, Origin, Symbol, SymbolMap, Symbols, Time};
 use crate::parse::Observations;
 use crate::timeline::placing::{PlacedEvent, Placer};
 
@@ -12,9 +13,9 @@ pub type Key = (Symbol, Symbol);
 /// Where damaged lines disagree, the earliest wins.
 pub struct Links<'a> {
     symbols: &'a Symbols,
-    ids: HashMap<Symbol, Owner>,
+    ids: SymbolMap<Owner>,
     /// Up to 4.6 the static pods of several nodes can share a UID.
-    uids: HashMap<Symbol, Vec<(Option<NodeId>, Time, Key)>>,
+    uids: SymbolMap<Vec<(Option<NodeId>, Time, Key)>>,
 }
 
 /// The pod that a container or a sandbox is of, with when that was first stated.
@@ -40,11 +41,15 @@ fn about_pods<'a>(
     seen.filter(move |seen| placer.is_about_pod(seen)).filter_map(move |seen| placer.place(&seen))
 }
 
-fn owners(observations: &Observations, placer: Placer<'_, '_>) -> HashMap<Symbol, Owner> {
-    let (symbols, mut owners) = (&placer.parsed.symbols, HashMap::<Symbol, Owner>::default());
+fn owners(observations: &Observations, placer: Placer<'_, '_>) -> SymbolMap<Owner> {
+    let symbols = &placer.parsed.symbols;
+    let mut owners = SymbolMap::new(symbols);
     for placed in about_pods(observations.firsts().filter(|seen| seen.id.is_some()), placer) {
-        let (time, uid, owner) =
-            (placed.event.time, placed.uid, owners.entry(placed.event.id_symbol).or_default());
+        let (time, uid, owner) = (
+            placed.event.time,
+            placed.uid,
+            owners.get_or_insert_with(placed.event.id_symbol, Owner::default),
+        );
         if let Some(key) = key_of(&placed)
             && owner.name.is_none_or(|old| is_earlier(symbols, (time, key), old))
         {
@@ -62,8 +67,8 @@ fn owners(observations: &Observations, placer: Placer<'_, '_>) -> HashMap<Symbol
 
 impl<'a> Links<'a> {
     pub fn new(observations: &Observations, placer: Placer<'_, 'a>) -> Links<'a> {
-        let mut links =
-            Links { symbols: &placer.parsed.symbols, ids: HashMap::default(), uids: HashMap::default() };
+        let symbols = &placer.parsed.symbols;
+        let mut links = Links { symbols, ids: SymbolMap::new(symbols), uids: SymbolMap::new(symbols) };
         let (ids, mut unplaced) =
             rayon::join(|| owners(observations, placer), || links.link_named_uids(observations, placer));
         links.ids = ids;
@@ -90,7 +95,7 @@ impl<'a> Links<'a> {
                 self.link_uid(&placed, key);
             } else if !placed.namespace.is_some()
                 && (placed.event.id_symbol.is_some()
-                    || (placed.name.is_some() && !self.uids.contains_key(&placed.uid)))
+                    || (placed.name.is_some() && self.uids.get(placed.uid).is_none()))
             {
                 unplaced.push(placed);
             }
@@ -99,7 +104,7 @@ impl<'a> Links<'a> {
     }
 
     fn link_uid(&mut self, &PlacedEvent { uid, node, event, .. }: &PlacedEvent<'_>, key: Key) {
-        let (time, names) = (event.time, self.uids.entry(uid).or_insert_with(|| Vec::with_capacity(1)));
+        let (time, names) = (event.time, self.uids.get_or_insert_with(uid, || Vec::with_capacity(1)));
         match names.iter_mut().find(|(other, ..)| *other == node) {
             Some(old) if is_earlier(self.symbols, (time, key), (old.1, old.2)) => *old = (node, time, key),
             Some(_) => {}
@@ -115,7 +120,7 @@ impl<'a> Links<'a> {
         observations: &Observations,
         placer: Placer<'_, 'a>,
     ) {
-        bare.retain(|placed| !self.uids.contains_key(&placed.uid));
+        bare.retain(|placed| self.uids.get(placed.uid).is_none());
         if bare.is_empty() {
             return;
         }
@@ -125,14 +130,13 @@ impl<'a> Links<'a> {
         let may_tell = |seen: &Observation| {
             seen.namespace.is_some() && !seen.uid.is_some() && names.contains(&seen.name)
         };
-        let groups =
-            observations.pieces.iter().flat_map(|piece| piece.groups().map(|group| piece.group(group)));
-        for PlacedEvent { event, node, namespace, name, .. } in
-            about_pods(groups.flat_map(|group| group.take_while(may_tell)), placer)
-        {
-            if let Some(heard) = namespaces.get_mut(&(name, node)) {
-                heard.push((event.time, namespace));
-            }
+        let told = observations.pieces.par_iter().flat_map_iter(|piece| {
+            about_pods(piece.groups().flat_map(|group| piece.group(group).take_while(may_tell)), placer)
+                .filter(|placed| namespaces.contains_key(&(placed.name, placed.node)))
+                .map(|placed| ((placed.name, placed.node), placed.event.time, placed.namespace))
+        });
+        for (whose, time, namespace) in told.collect::<Vec<_>>() {
+            namespaces.entry(whose).or_default().push((time, namespace));
         }
         for heard in namespaces.values_mut() {
             heard.sort_by_key(|(time, namespace)| (*time, self.symbols.get(*namespace)));
@@ -146,19 +150,19 @@ impl<'a> Links<'a> {
     }
 
     pub fn name_of_id(&self, id: Symbol) -> Option<Key> {
-        self.ids.get(&id)?.name.map(|(_, key)| key)
+        self.ids.get(id)?.name.map(|(_, key)| key)
     }
 
     /// Its own UID, or else the one that its id leads to.
     pub fn uid_of(&self, placed: &PlacedEvent<'_>) -> Symbol {
-        let by_id = || Some(self.ids.get(&placed.event.id_symbol)?.uid?.1);
+        let by_id = || Some(self.ids.get(placed.event.id_symbol)?.uid?.1);
         Some(placed.uid).filter(|uid| uid.is_some()).or_else(by_id).unwrap_or(Symbol::NONE)
     }
 
     /// The name that an observation is about.
     pub fn name_of(&self, placed: &PlacedEvent<'_>) -> Option<Key> {
         let by_uid = || {
-            let names = self.uids.get(&self.uid_of(placed))?;
+            let names = self.uids.get(self.uid_of(placed))?;
             names
                 .iter()
                 .find(|(node, ..)| *node == placed.node)

@@ -1,6 +1,8 @@
 //! Workloads whose pods fail one after another. Each pod's trouble ends with it, and the workload's does not.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
 
 use super::hold_ups::START_STEPS;
 use super::pod::Pod;
@@ -17,21 +19,27 @@ pub struct Streak {
 
 /// The streaks that last to the end of the data.
 pub fn failing(pods: &[Pod<'_>], nodes: &[Node<'_>], snapshot: Option<Time>) -> Vec<Streak> {
-    let troubled: BTreeSet<&str> =
-        pods.iter().filter(|pod| has_failed(pod)).map(|pod| pod.namespace).collect();
-    let mut workloads: BTreeMap<(&str, String), Vec<(PodId, &Pod<'_>)>> = BTreeMap::new();
-    for (index, pod) in pods.iter().enumerate().filter(|(_, pod)| troubled.contains(pod.namespace)) {
-        let node = pod.node.map_or("", |node| &nodes[node.0 as usize].name);
-        // Installers have a rule of their own.
-        if !pod.is_static && Operand::of_namespace(pod.namespace).is_none() {
-            workloads
-                .entry((pod.namespace, workload(pod.name, node)))
-                .or_default()
-                .push((PodId(index as u32), pod));
-        }
-    }
     let end = nodes.iter().filter_map(|node| Some(node.watched.last()?.to)).max().max(snapshot);
-    workloads.into_values().filter_map(|lives| streak(lives, end?)).collect()
+    let Some(end) = end else { return Vec::new() };
+    let all: Vec<(PodId, &Pod<'_>)> = (0..).map(PodId).zip(pods).collect();
+    let namespaces = all.par_chunk_by(|(_, one), (_, other)| one.namespace == other.namespace);
+    // Installers have a rule of their own.
+    let troubled = namespaces.filter(|pods| {
+        Operand::of_namespace(pods[0].1.namespace).is_none() && pods.iter().any(|(_, pod)| has_failed(pod))
+    });
+    troubled.flat_map_iter(|pods| workloads(pods, nodes).filter_map(|lives| streak(lives, end))).collect()
+}
+
+fn workloads<'p, 'a>(
+    pods: &[(PodId, &'p Pod<'a>)],
+    nodes: &[Node<'_>],
+) -> impl Iterator<Item = Vec<(PodId, &'p Pod<'a>)>> + use<'p, 'a> {
+    let mut workloads: BTreeMap<String, Vec<_>> = BTreeMap::new();
+    for &(id, pod) in pods.iter().filter(|(_, pod)| !pod.is_static) {
+        let node = pod.node.map_or("", |node| &nodes[node.0 as usize].name);
+        workloads.entry(workload(pod.name, node)).or_default().push((id, pod));
+    }
+    workloads.into_values()
 }
 
 fn streak(mut lives: Vec<(PodId, &Pod<'_>)>, end: Time) -> Option<Streak> {
