@@ -1,4 +1,4 @@
-//! Reused buffers. Their fixed number is what holds the reader back when parsing is slower.
+//! Reused buffers. Their fixed room is what holds the reader back when parsing is slower.
 
 use std::io::{self, Read};
 use std::sync::{Condvar, Mutex, PoisonError};
@@ -6,30 +6,52 @@ use std::sync::{Condvar, Mutex, PoisonError};
 /// A buffer that grew past this is freed on return.
 const KEPT_BYTES: usize = 3 << 19;
 const FIRST_BYTES: usize = 64 << 10;
+/// Most of a gather's files fit in `FIRST_BYTES`. This many take the room of one full buffer.
+const SMALL_PER_FULL: usize = 32;
+/// A header may lie, so no more than this is set aside on its word.
+const TRUSTED_BYTES: u64 = 32 << 20;
 
 pub struct Pool {
-    free: Mutex<Vec<Vec<u8>>>,
+    stock: Mutex<Stock>,
     returned: Condvar,
+}
+
+struct Stock {
+    /// How many more small buffers may be lent.
+    room: usize,
+    full: Vec<Vec<u8>>,
 }
 
 pub struct Buffer<'p> {
     /// Always initialised, so that refilling costs no zeroing.
     space: Vec<u8>,
     filled: usize,
-    home: Option<&'p Pool>,
+    /// With the room that it takes there.
+    home: Option<(&'p Pool, usize)>,
 }
 
 impl Pool {
-    pub fn new(buffers: usize) -> Pool {
-        Pool { free: Mutex::new(vec![Vec::new(); buffers]), returned: Condvar::new() }
+    pub fn new(full_buffers: usize) -> Pool {
+        let stock = Stock { room: full_buffers * SMALL_PER_FULL, full: Vec::new() };
+        Pool { stock: Mutex::new(stock), returned: Condvar::new() }
     }
 
-    /// Waits for a free buffer. Workers return them, so a worker must not call this.
-    pub fn take(&self) -> Buffer<'_> {
-        let free = self.free.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut free =
-            self.returned.wait_while(free, |free| free.is_empty()).unwrap_or_else(PoisonError::into_inner);
-        Buffer { space: free.pop().unwrap_or_default(), filled: 0, home: Some(self) }
+    /// Waits for room for a buffer that is likely to hold `bytes`. Workers make room, so a worker must not call this.
+    pub fn take(&self, bytes: Option<u64>) -> Buffer<'_> {
+        let is_small = bytes.is_some_and(|bytes| bytes < FIRST_BYTES as u64);
+        let room = if is_small { 1 } else { SMALL_PER_FULL };
+        let stock = self.stock.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stock = self
+            .returned
+            .wait_while(stock, |stock| stock.room < room)
+            .unwrap_or_else(PoisonError::into_inner);
+        stock.room -= room;
+        let space = if is_small { Vec::new() } else { stock.full.pop().unwrap_or_default() };
+        drop(stock);
+        let mut buffer = Buffer { space, filled: 0, home: Some((self, room)) };
+        // The byte past the end is where a read finds that there is no more.
+        buffer.grow(bytes.map_or(0, |bytes| bytes.min(TRUSTED_BYTES) as usize + 1));
+        buffer
     }
 }
 
@@ -88,10 +110,12 @@ impl Buffer<'_> {
 
 impl Drop for Buffer<'_> {
     fn drop(&mut self) {
-        let Some(pool) = self.home else { return };
-        let space = std::mem::take(&mut self.space);
-        let space = if space.len() > KEPT_BYTES { Vec::new() } else { space };
-        pool.free.lock().unwrap_or_else(PoisonError::into_inner).push(space);
+        let Some((pool, room)) = self.home else { return };
+        let mut stock = pool.stock.lock().unwrap_or_else(PoisonError::into_inner);
+        stock.room += room;
+        if room == SMALL_PER_FULL && self.space.len() <= KEPT_BYTES {
+            stock.full.push(std::mem::take(&mut self.space));
+        }
         pool.returned.notify_one();
     }
 }
@@ -105,5 +129,22 @@ pub struct Resumed<'r> {
 impl Read for Resumed<'_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         self.failure.take().map_or_else(|| self.reader.read(into), Err)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_buffer_holds_more_than_it_was_taken_for_and_gives_its_room_back() {
+        let pool = Pool::new(2);
+        let mut buffers: Vec<Buffer<'_>> = (0..SMALL_PER_FULL).map(|_| pool.take(Some(3))).collect();
+        buffers.push(pool.take(Some(u64::MAX)));
+        assert_eq!(pool.stock.lock().unwrap().room, 0);
+        assert!(buffers[0].fill(&mut &b"longer than three"[..], usize::MAX).unwrap());
+        assert_eq!(buffers[0].bytes(), b"longer than three");
+        drop(buffers);
+        assert_eq!(pool.stock.lock().unwrap().room, 2 * SMALL_PER_FULL);
     }
 }

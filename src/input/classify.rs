@@ -35,21 +35,21 @@ const KINDS: &[&str] = &[
     "csr",
 ];
 
-/// Files, or folders of them, that hold secrets or nothing that is read. Sniffing those that every gather has
-/// would take a tenth of its time.
 const UNREAD_FOLDERS: &[&str] = &["insights-data", "audit_logs", "__MACOSX", "api_priority_and_fairness"];
-const UNREAD_STEMS: &[&str] = &[
-    "secrets",
-    "configmaps",
-    "sysinfo",
-    "ovnk_database_store",
-    "active-targets",
-    "cpu_affinities",
-    "irq_affinities",
+
+/// Every must-gather has these, and they hold nothing that is read. Sniffing them would take a tenth of its time.
+const UNREAD_FILES: &[&str] = &[
+    "active-targets.json",
+    "cpu_affinities.json",
     "ethtool_channels",
     "ethtool_features",
+    "gather.logs",
+    "haproxy.config",
+    "irq_affinities.json",
     "lscpu",
     "lspci",
+    "ovn_kubernetes_top_pods",
+    "ovnk_database_store.tar",
     "proc_cmdline",
 ];
 
@@ -63,7 +63,8 @@ pub fn classify(path: &str) -> Handling {
     let never_read = is_note
         || UNREAD_FOLDERS.iter().any(|folder| under(folder))
         || file.starts_with("._")
-        || UNREAD_STEMS.contains(&stem)
+        || UNREAD_FILES.contains(&file)
+        || matches!(stem, "secrets" | "configmaps" | "sysinfo")
         || matches!(
             names[..],
             [.., "core" | "cluster-resources", "secrets" | "configmaps" | "image-pull-secrets"]
@@ -271,6 +272,10 @@ mod tests {
             ("x/namespaces/shop/core/services.yaml", Handling::Skip),
             ("x/insights-data/kubelet_service.log", Handling::Skip),
             ("storage-gather/host1.txt", Handling::Sniff),
+            ("x/nodes/n1/lspci", Handling::Skip),
+            ("x/network_logs/ovnk_database_store.tar.gz", Handling::Skip),
+            ("x/network_logs/n1.log", Handling::Sniff),
+            ("x\\.\\nodes//n1\\n1_logs_kubelet", Handling::Read(Role::Journal)),
         ] {
             assert_eq!(classify(path), handling, "{path}");
         }

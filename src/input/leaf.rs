@@ -42,7 +42,7 @@ impl Walker<'_, '_> {
             let member = self.member(entry, role.clone());
             // A container's log that is named alone may be a kubelet's, as in a cluster that runs in containers.
             if !entry.is_input || (self.context.reading.claims)(&member) {
-                return self.pieces(member, reader, region);
+                return self.pieces(member, entry.size, reader, region);
             }
         }
         let mut head = Buffer::unpooled();
@@ -90,10 +90,16 @@ impl Walker<'_, '_> {
             return sniffed.map(drop);
         };
         let mut rest = Resumed { failure: sniffed.err(), reader };
-        self.pieces(self.member(entry, role), &mut head.bytes().chain(&mut rest), None)
+        self.pieces(self.member(entry, role), entry.size, &mut head.bytes().chain(&mut rest), None)
     }
 
-    fn pieces(self, member: Arc<Member>, reader: &mut dyn Read, region: Option<&Region>) -> io::Result<()> {
+    fn pieces(
+        self,
+        member: Arc<Member>,
+        size: Option<u64>,
+        reader: &mut dyn Read,
+        region: Option<&Region>,
+    ) -> io::Result<()> {
         match member.role {
             Role::Objects
             | Role::ObjectsOrJournal
@@ -101,22 +107,22 @@ impl Walker<'_, '_> {
             | Role::HostDate { .. }
             | Role::KernelLog
             | Role::Alerts
-            | Role::SavedReport => self.whole(member, reader),
-            Role::Journal | Role::OtherLog => self.chunks(&member, reader),
-            Role::ContainerLog(ContainerLog { rotated: true, .. }) => self.chunks(&member, reader),
-            Role::ContainerLog(_) if !self.reads_whole(&member) => self.tail(member, reader, region),
+            | Role::SavedReport => self.whole(member, size, reader),
+            Role::Journal | Role::OtherLog => self.chunks(&member, size, reader),
+            Role::ContainerLog(ContainerLog { rotated: true, .. }) => self.chunks(&member, size, reader),
+            Role::ContainerLog(_) if !self.reads_whole(&member) => self.tail(member, size, reader, region),
             Role::ContainerLog(_) => {
                 let mut tee =
                     Tee { reader, tail: Tail { kept: Buffer::unpooled(), dropped_lines: 0, is_cut: false } };
-                self.chunks(&member, &mut tee)?;
+                self.chunks(&member, size, &mut tee)?;
                 self.send_tail(member, tee.tail);
                 Ok(())
             }
         }
     }
 
-    fn whole(self, member: Arc<Member>, reader: &mut dyn Read) -> io::Result<()> {
-        let mut buffer = self.buffer();
+    fn whole(self, member: Arc<Member>, size: Option<u64>, reader: &mut dyn Read) -> io::Result<()> {
+        let mut buffer = self.buffer(size);
         // Half an object could give a false status, so a file that fails is dropped whole.
         let ended =
             buffer.fill(reader, limits::OBJECT_FILE_BYTES + 1).map_err(|error| match error.kind() {
@@ -138,10 +144,11 @@ impl Walker<'_, '_> {
         Ok(())
     }
 
-    fn chunks(self, member: &Arc<Member>, reader: &mut dyn Read) -> io::Result<()> {
+    fn chunks(self, member: &Arc<Member>, size: Option<u64>, reader: &mut dyn Read) -> io::Result<()> {
         let chunk_bytes = self.context.reading.chunk_bytes;
-        let (mut buffer, mut start, mut lines_before) = (self.buffer(), 0, 0);
         let mut wanted = chunk_bytes + CONTEXT_BYTES;
+        let (mut buffer, mut start, mut lines_before) =
+            (self.buffer(size.map(|size| size.min(wanted as u64))), 0, 0);
         loop {
             let filled = buffer.fill(reader, start + wanted);
             let bytes = buffer.bytes();
@@ -165,7 +172,7 @@ impl Walker<'_, '_> {
             let own = start..end;
             let lines = count_lines(&bytes[own.clone()]);
             self.context.meter.add_lines(lines)?;
-            let mut next = if is_last { Buffer::unpooled() } else { self.buffer() };
+            let mut next = if is_last { Buffer::unpooled() } else { self.buffer(None) };
             if !is_last {
                 let carried = line_start_after(bytes, end.saturating_sub(CONTEXT_BYTES));
                 next.push(&bytes[carried..]);
@@ -185,8 +192,15 @@ impl Walker<'_, '_> {
         }
     }
 
-    fn tail(self, member: Arc<Member>, reader: &mut dyn Read, region: Option<&Region>) -> io::Result<()> {
-        let mut tail = Tail { kept: self.buffer(), dropped_lines: 0, is_cut: false };
+    fn tail(
+        self,
+        member: Arc<Member>,
+        size: Option<u64>,
+        reader: &mut dyn Read,
+        region: Option<&Region>,
+    ) -> io::Result<()> {
+        let kept = self.buffer(size.map(|size| size.min(TAIL_BYTES as u64)));
+        let mut tail = Tail { kept, dropped_lines: 0, is_cut: false };
         if let Some(region) = region.filter(|region| region.length > TAIL_BYTES as u64) {
             let skipped = region.length - TAIL_BYTES as u64;
             tail.kept.fill(&mut region.part(skipped, TAIL_BYTES as u64).open()?, TAIL_BYTES)?;

@@ -38,7 +38,7 @@ pub fn read(
     sink: &dyn Sink,
 ) -> Result<(), Error> {
     inputs.iter().try_for_each(Input::check_exists)?;
-    let buffers = buffer::Pool::new(pool.current_num_threads() * 2 + 6);
+    let buffers = buffer::Pool::new(pool.current_num_threads() * 2 + 4);
     for (index, input) in inputs.iter().enumerate() {
         let meter = limits::Meter::new(Arc::clone(&reading.progress));
         let context = walk::Context { input: index, reading, sink, buffers: &buffers, meter: &meter };

@@ -179,7 +179,7 @@ impl<'s, 'a> Walker<'s, 'a> {
 
     /// Leaves a small member to a worker, as unpacking or recognising it would hold the reader up.
     fn hand_over(self, entry: &Entry, reader: &mut dyn Read) -> Result<(), Fault> {
-        let mut stored = self.buffer();
+        let mut stored = self.buffer(entry.size);
         let (result, entry) = (stored.fill(reader, usize::MAX), entry.clone());
         let is_cut = result.is_err();
         self.on_worker(move |walker| {
@@ -233,8 +233,9 @@ impl<'s, 'a> Walker<'s, 'a> {
         })
     }
 
-    pub fn buffer(self) -> Buffer<'a> {
-        if self.scope.is_some() { self.context.buffers.take() } else { Buffer::unpooled() }
+    /// For about so many bytes, if that is known.
+    pub fn buffer(self, bytes: Option<u64>) -> Buffer<'a> {
+        if self.scope.is_some() { self.context.buffers.take(bytes) } else { Buffer::unpooled() }
     }
 
     pub fn on_worker(self, work: impl FnOnce(Walker<'_, 'a>) + Send + 'a) {

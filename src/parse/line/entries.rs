@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::entry::Entry;
 use super::lines::{Line, Shape};
 use super::{clean, embedded, json, record};
+use crate::parse::text::scan::after;
 
 impl<'a> Line<'a> {
     /// Calls `visit` for each entry in the line, with a multi-line or wrapped one joined.
@@ -70,12 +71,10 @@ impl<'a> Line<'a> {
     /// The runtime stores a long line in pieces, and tags all but the last with `P`.
     pub fn with_further_pieces(&self) -> Cow<'a, str> {
         fn piece(line: &str) -> Option<(&str, &str, &str)> {
-            let (stream, rest) = line
-                .split_once(' ')?
-                .1
-                .split_once(' ')
-                .filter(|(stream, _)| matches!(*stream, "stdout" | "stderr"))?;
-            rest.split_once(' ').map(|(tag, text)| (stream, tag, text))
+            let (stream, rest) = after(line, " ")?.split_at_checked("stdout ".len())?;
+            rest.split_once(' ')
+                .filter(|_| matches!(stream, "stdout " | "stderr "))
+                .map(|(tag, text)| (stream, tag, text))
         }
         let mut whole = Cow::Borrowed(self.text);
         let Some((own, "P", _)) = piece(self.text) else { return whole };

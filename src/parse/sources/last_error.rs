@@ -49,6 +49,15 @@ pub fn read(text: &str, skipped: u32, log: &ContainerLog, batch: &mut Batch) {
     });
 }
 
+/// As `log.lines().rev()`, which searches a few bytes at a time.
+fn lines_from_end(log: &str) -> impl Iterator<Item = &str> {
+    let log = log.strip_suffix('\n').unwrap_or(log);
+    let starts = memchr::memrchr_iter(b'\n', log.as_bytes()).map(|newline| newline + 1).chain([0]);
+    let lines = starts
+        .scan(log.len(), |end, start| Some(&log[start..std::mem::replace(end, start.saturating_sub(1))]));
+    lines.map(|line| line.strip_suffix('\r').unwrap_or(line))
+}
+
 fn stamp_of(line: &str) -> Option<Stamp> {
     Some(Entry::of_container(line)?.stamp()?.0)
 }
@@ -66,7 +75,7 @@ pub fn words(line: &str) -> String {
 /// The line with which a log ends for want of its lease. A leader that is told to stop gives its lease up in the
 /// same words, but has had no call fail before.
 pub fn lost_lease(log: &str) -> Option<&str> {
-    let last = || log.lines().rev().filter(|line| !line.contains('\t')).take(SEARCHED_LINES);
+    let last = || lines_from_end(log).filter(|line| !line.contains('\t')).take(SEARCHED_LINES);
     let says = |line: &str, phrases: [&str; 3]| phrases.iter().any(|phrase| line.contains(phrase));
     let lost = last()
         .find(|line| says(line, ["failed to renew lease", "leader election lost", "leaderelection lost"]))?;
@@ -80,7 +89,8 @@ pub fn lost_lease(log: &str) -> Option<&str> {
 /// A fatal line beats the errors of the shutdown that follows it. If it says only that something timed out,
 /// the reason is in the nearest complaint before it.
 pub fn last_error(log: &str) -> Option<Found<'_>> {
-    let lines = log.lines().rev().map(|line| (line, Entry::of_container(line).unwrap_or(Entry::bare(line))));
+    let lines =
+        lines_from_end(log).map(|line| (line, Entry::of_container(line).unwrap_or(Entry::bare(line))));
     let (mut gave_up, mut last) = (false, None);
     for (line, entry) in
         lines.filter(|(_, entry)| entry.header.is_some() || !is_trace(entry.body)).take(SEARCHED_LINES)

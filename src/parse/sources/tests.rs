@@ -110,3 +110,38 @@ fn no_form_is_hidden_by_another_rows() {
         }
     }
 }
+
+#[test]
+fn an_echo_counts_as_the_line_would_if_it_were_read() {
+    let line = |(host, level, time): (&str, char, &str)| {
+        format!(
+            "May 06 {time}.000000 {host} kubelet[7]: {level}0506 {time}.000000 7 a.go:1] the fan is stuck\n"
+        )
+    };
+    let lines = [
+        ("elm", 'E', "07:08:20"),
+        ("elm", 'E', "07:08:30"),
+        ("elm", 'E', "07:08:30"),
+        ("elm", 'I', "07:08:35"),
+        ("oak", 'E', "07:08:40"),
+        ("elm", 'E', "07:08:10"),
+        ("elm", 'E', "07:09:00"),
+        ("elm", 'E', "07:09:59"),
+    ];
+    let (parsed, observations) =
+        parse(member(Role::Journal), Piece::Lines(Chunk::whole(&lines.map(line).concat())));
+    let mut seen: Vec<_> = (observations.iter())
+        .map(|seen| (parsed.line_order(seen.line).2, seen.first.clock(), seen.last.clock(), seen.count))
+        .map(|(line, first, last, count)| format!("line {line}: {count} from {first} to {last}"))
+        .collect();
+    seen.sort();
+    assert_eq!(
+        seen,
+        [
+            "line 5: 1 from 07:08:40 to 07:08:40",
+            "line 6: 3 from 07:08:10 to 07:08:30",
+            "line 7: 2 from 07:09:00 to 07:09:59"
+        ]
+    );
+    assert_eq!((parsed.files[0].stats.entries, parsed.files[0].stats.errors), (8, 7));
+}

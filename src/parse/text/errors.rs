@@ -56,8 +56,14 @@ fn one_line(text: &str) -> String {
     if memchr::memchr3(b'\\', b'\n', b'\t', text.as_bytes()).is_none() {
         return text.trim().to_owned();
     }
-    let text = text.replace("\\n", " ").replace('\\', "");
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut pieces = text.split('\\');
+    let mut plain = String::with_capacity(text.len()) + pieces.next().unwrap_or_default();
+    for piece in pieces {
+        plain.extend(piece.strip_prefix('n').map_or(["", piece], |rest| [" ", rest]));
+    }
+    let is_tidy = plain.bytes().fold(true, |is_tidy, byte| is_tidy & matches!(byte, b' '..=b'~'))
+        && find(&plain, "  ").is_none();
+    if is_tidy { plain.trim().to_owned() } else { plain.split_whitespace().collect::<Vec<_>>().join(" ") }
 }
 
 /// Equal for details that differ only in numbers and ids.
@@ -173,6 +179,16 @@ pub fn registry_of(error: &str) -> Option<&str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_shape_leaves_out_only_the_words_with_digits() {
+        assert_eq!(
+            shape("dial 10.0.0.1:443 timed out after 3s"),
+            shape("dial api-2 timed out after 15s 4ms")
+        );
+        assert_ne!(shape("dial 10.0.0.1:443 timed out"), shape("dial 10.0.0.1:443 was refused"));
+        assert_ne!(shape("secret tls"), shape("secret slt"));
+    }
 
     #[test]
     fn wrappers_are_dropped() {

@@ -97,12 +97,20 @@ pub fn is_name_byte(byte: u8) -> bool {
 /// Splits after the name or id that `text` starts with.
 #[inline]
 pub fn split_name(text: &str) -> (&str, &str) {
+    split_word(text, &[])
+}
+
+/// The same, for a word that may also have the ASCII bytes `further`.
+#[inline(always)]
+pub fn split_word<'a>(text: &'a str, further: &[u8]) -> (&'a str, &'a str) {
     let bytes = text.as_bytes();
     let may_end = |part: &[u8]| {
         let within = |low: u8, high: u8| (block(part) - u8x16::splat(low)).simd_le(u8x16::splat(high - low));
-        !(within(b'a', b'z') | within(b'0', b'9') | within(b'-', b'.') | within(b'A', b'Z'))
+        let of_name = within(b'a', b'z') | within(b'0', b'9') | within(b'-', b'.') | within(b'A', b'Z');
+        !further.iter().fold(of_name, |of_word, byte| of_word | marks(part, *byte))
     };
-    text.split_at(first(bytes, 0, may_end, |at| !is_name_byte(bytes[at])).unwrap_or(bytes.len()))
+    let ends = |at: usize| !is_name_byte(bytes[at]) && !further.contains(&bytes[at]);
+    text.split_at(first(bytes, 0, may_end, ends).unwrap_or(bytes.len()))
 }
 
 #[cfg(test)]

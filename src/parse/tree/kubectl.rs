@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::node::{Value, is_wanted, plain_scalar};
 use super::{Consumer, Node, library};
 use crate::input::limits::{OBJECT_DEPTH, OBJECT_VALUES};
-use crate::parse::text::search::{find_byte, find_either, find_other};
+use crate::parse::text::search::{find_byte, find_either, find_other, split_word};
 
 pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Option<()> {
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
@@ -66,6 +66,19 @@ impl<'a> Reader<'a, '_> {
         &self.text[self.start + self.column..self.end]
     }
 
+    /// Splits `key: rest` or `key:`, for a key of the characters that Kubernetes allows in one.
+    fn key(&self) -> Option<(&'a str, &'a str)> {
+        let content = self.content();
+        // The search is quick only in a long text, and the line's end stops it anyway.
+        let key = split_word(&self.text[self.start + self.column..], b"/_").0;
+        match &content.as_bytes()[key.len()..] {
+            _ if key.is_empty() || key.starts_with(['-', '.']) => None,
+            [b':'] => Some((key, "")),
+            [b':', b' ', next, ..] if *next != b' ' => Some((key, &content[key.len() + 2..])),
+            _ => None,
+        }
+    }
+
     fn is_list_item(&self, column: usize) -> bool {
         self.column == column && self.content().starts_with("- ")
     }
@@ -73,8 +86,7 @@ impl<'a> Reader<'a, '_> {
     fn map(&mut self, column: usize, depth: usize) -> Option<Value<'a>> {
         let mut entries = Vec::with_capacity(8);
         loop {
-            let (key, rest) =
-                split_key(self.content()).filter(|_| self.column == column && depth < OBJECT_DEPTH / 2)?;
+            let (key, rest) = self.key().filter(|_| self.column == column && depth < OBJECT_DEPTH / 2)?;
             let at = self.start;
             if is_wanted(key) {
                 self.hold()?;
@@ -112,7 +124,7 @@ impl<'a> Reader<'a, '_> {
             let held = self.held;
             self.hold()?;
             let (at, content) = (self.start, self.content());
-            let value = if split_key(content).is_some() {
+            let value = if self.key().is_some() {
                 self.map(column + 2, depth + 1)?
             } else if content.is_empty() || content.starts_with(['#', ' ', '\t', '!', '&']) {
                 // The item itself may begin on a later line.
@@ -184,20 +196,6 @@ fn folded(text: &str, is_simple: impl Fn(&str) -> bool) -> Option<Cow<'_, str>> 
 /// With no early exit, this compiles to vector instructions.
 fn is_printable(text: &str) -> bool {
     text.bytes().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
-}
-
-/// Splits `key: rest` or `key:`, for a key of the characters that Kubernetes allows in one.
-fn split_key(content: &str) -> Option<(&str, &str)> {
-    let is_key = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/' | b'-' | b'_');
-    let length = content
-        .bytes()
-        .position(|byte| !is_key(byte))
-        .filter(|&length| length > 0 && !content.starts_with(['-', '.']))?;
-    match &content.as_bytes()[length..] {
-        [b':'] => Some((&content[..length], "")),
-        [b':', b' ', next, ..] if *next != b' ' => Some((&content[..length], &content[length + 2..])),
-        _ => None,
-    }
 }
 
 /// Whether a line of a scalar means just what it says.

@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::model::{Kind, PodFunction, PodId, Severity, State, Window};
 use crate::rules::causes::claims::Fit;
@@ -56,7 +56,7 @@ fn stated(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
 
 fn by_timeline(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
     pod.uid.and(pod.restart_policy())?;
-    let mut ended: HashMap<&str, &Run<'_>> = HashMap::new();
+    let mut ended: HashMap<&str, &Run<'_>> = HashMap::default();
     let (run, exit, start) = pod
         .runs
         .iter()

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::obstacle::Obstacle;
 use crate::model::{Cause, Duration, Step, Subject};
