@@ -11,7 +11,7 @@ use crate::model::{Activity, FileStats, Loss, Origin};
 use crate::parse::{Observations, Parsed, Parser, Patterns, is_read_whole};
 use crate::report::Case;
 use crate::rules;
-use crate::rules::Judged;
+use crate::rules::{Judged, Members};
 use crate::timeline::{Calendar, ClockOptions, Cluster};
 
 /// Everything that decides how inputs are read and judged.
@@ -100,8 +100,8 @@ impl Settings {
         self.pool.install(|| {
             let cluster = Cluster::build(parsed, observations, &self.clock);
             let judged = match self.judging {
-                Judging::Rules => rules::judge(&cluster, &self.config).without_members(),
-                Judging::Unfolded => rules::judge(&cluster, &self.config),
+                Judging::Rules => rules::judge(&cluster, &self.config, Members::Dropped),
+                Judging::Unfolded => rules::judge(&cluster, &self.config, Members::Kept),
                 Judging::None => Judged::default(),
             };
             let inputs = inputs.iter().map(Input::to_string).collect();

@@ -81,7 +81,7 @@ pub fn render(Parsed(parsed, observations): &Parsed) -> String {
     let case = Case {
         lines: parsed,
         cluster: &cluster,
-        judged: &crate::rules::judge(&cluster, &config),
+        judged: &crate::rules::judge(&cluster, &config, crate::rules::Members::Kept),
         config: &config,
         inputs: Vec::new(),
     };

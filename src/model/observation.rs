@@ -217,6 +217,8 @@ impl FileStats {
 /// The last real error in one container's log.
 pub struct LastError {
     pub log: ContainerLog,
+    /// The log's `id`.
+    pub id: Symbol,
     pub stream: StreamId,
     pub stamp: Option<Stamp>,
     pub text: String,

@@ -29,6 +29,12 @@ pub struct Symbols {
     text: String,
     /// Symbol `n` ends at `ends[n - 1]`.
     ends: Vec<usize>,
+}
+
+/// Makes symbols. Its table is freed once all are made.
+#[derive(Default)]
+pub struct Interner {
+    pub symbols: Symbols,
     /// Each symbol with its hash, so that growing rereads no text.
     table: HashTable<(Symbol, u32)>,
     hasher: RandomState,
@@ -56,6 +62,13 @@ impl Symbols {
         }
     }
 
+    /// One more than the highest `Symbol::index`.
+    pub fn count(&self) -> usize {
+        self.ends.len() + 1
+    }
+}
+
+impl Interner {
     pub fn reserve(&mut self, symbols: usize) {
         self.table.reserve(symbols, |&(_, hash)| spread(hash));
     }
@@ -65,30 +78,19 @@ impl Symbols {
         if text.is_empty() { Symbol::NONE } else { self.find_or_add(text) }
     }
 
-    pub fn find(&self, text: &str) -> Option<Symbol> {
-        let hash = self.hasher.hash_one(text) as u32;
-        self.table
-            .find(spread(hash), |&(symbol, seen)| seen == hash && self.is(symbol, text))
-            .map(|(symbol, _)| *symbol)
-    }
-
     fn find_or_add(&mut self, text: &str) -> Symbol {
         let hash = self.hasher.hash_one(text) as u32;
+        let Interner { symbols, table, .. } = self;
         if let Some(&(symbol, _)) =
-            self.table.find(spread(hash), |&(symbol, seen)| seen == hash && self.is(symbol, text))
+            table.find(spread(hash), |&(symbol, seen)| seen == hash && symbols.is(symbol, text))
         {
             return symbol;
         }
-        self.text.push_str(text);
-        self.ends.push(self.text.len());
-        let symbol = Symbol(self.ends.len() as u32);
-        self.table.insert_unique(spread(hash), (symbol, hash), |&(_, hash)| spread(hash));
+        symbols.text.push_str(text);
+        symbols.ends.push(symbols.text.len());
+        let symbol = Symbol(symbols.ends.len() as u32);
+        table.insert_unique(spread(hash), (symbol, hash), |&(_, hash)| spread(hash));
         symbol
-    }
-
-    /// One more than the highest `Symbol::index`.
-    pub fn count(&self) -> usize {
-        self.ends.len() + 1
     }
 
     /// Takes in all of `other`. The result gives, by index, each of its symbols here.

@@ -7,12 +7,12 @@ use super::patterns::Patterns;
 use super::sniff::recognise;
 use super::sources::objects::{self, FileShape};
 use super::sources::{self, alerts, dates, kernel, last_error};
-use super::store::batch::{Batch, Bulk};
+use super::store::batch::{Batch, Bulk, Known};
 use super::store::packed::Observations;
 use super::store::parsed::{File, Parsed};
 use super::{journal, tree};
 use crate::input::{Chunk, Piece, Sink};
-use crate::model::{FileId, FileStats, Loss, Member, Problem, Role, Stream, StreamId};
+use crate::model::{FileId, FileStats, Loss, Member, Problem, Role};
 use crate::parse::sniff;
 
 /// Parses each piece on the thread that brings it, and gathers the results.
@@ -33,7 +33,7 @@ struct Gathered {
     observations: Observations,
     /// Members are told apart by address: two in one archive can share a path.
     files: HashMap<usize, FileId>,
-    streams: HashMap<Stream, StreamId>,
+    known: Known,
     /// Objects from the end of bootstrap, and listings that lie about in a folder. They are older or thinner than
     /// a gather's own, and count only if there is none.
     provisional: Vec<(Arc<Member>, Batch, Bulk)>,
@@ -41,12 +41,12 @@ struct Gathered {
 
 impl Gathered {
     fn merge(&mut self, member: &Arc<Member>, batch: Batch, bulk: Bulk) {
-        let Gathered { parsed, observations, files, streams, .. } = self;
+        let Gathered { parsed, observations, files, known, .. } = self;
         let file = *files.entry(Arc::as_ptr(member) as usize).or_insert_with(|| {
             parsed.files.push(File { member: Arc::clone(member), stats: FileStats::default() });
             FileId(parsed.files.len() as u32 - 1)
         });
-        observations.pieces.push(batch.merge_into(parsed, streams, file, bulk));
+        observations.pieces.push(batch.merge_into(parsed, known, file, bulk));
     }
 
     fn finish(mut self) -> (Parsed, Observations) {
@@ -56,7 +56,7 @@ impl Gathered {
         for (member, batch, bulk) in std::mem::take(&mut self.provisional) {
             if has_gather { self.parsed.superseded.push(member) } else { self.merge(&member, batch, bulk) }
         }
-        let mut parsed = self.parsed;
+        let mut parsed = Parsed { symbols: self.known.interner.symbols, ..self.parsed };
         parsed.files.iter_mut().for_each(|file| file.stats.aged_lines.sort_unstable());
         parsed.problems.sort();
         parsed.problems.dedup();

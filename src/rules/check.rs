@@ -98,7 +98,7 @@ impl<'c> Check<'c> {
         &self,
         judge: impl Fn(PodId, &'c Pod<'c>) -> I,
     ) -> Vec<Draft> {
-        self.cluster.each_pod().flat_map(|(id, pod)| judge(id, pod)).collect()
+        self.cluster.each_pod().flat_map(|(id, pod)| judge(id, pod)).map(|draft| draft.fitted()).collect()
     }
 
     pub fn about_pod(&self, rule: &str, id: PodId, window: Window) -> Draft {

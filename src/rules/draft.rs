@@ -89,6 +89,11 @@ impl Draft {
         }
     }
 
+    /// A copy, whose lists have no room to spare. That is a quarter of a draft's memory.
+    pub(super) fn fitted(&self) -> Draft {
+        self.clone()
+    }
+
     pub fn window(&self) -> Window {
         let (first, last) = (self.windows.first(), self.windows.last());
         first.zip(last).map_or(Window::at(Time::default()), |(first, last)| first.union(*last))

@@ -102,25 +102,26 @@ mod rollout {
 use rayon::prelude::*;
 
 use crate::config::Config;
+use crate::model::draining;
 use crate::timeline::Cluster;
 use check::Check;
 
-pub use causes::fold::Judgement;
+pub use causes::fold::{Judgement, Members};
 pub use causes::story::Judged;
 pub use draft::{Draft, Proof};
 pub use requires::{Examined, Requires};
 pub use rule::Rule;
 
-pub fn judge(cluster: &Cluster<'_>, config: &Config) -> Judged {
+pub fn judge(cluster: &Cluster<'_>, config: &Config, members: Members) -> Judged {
     let check = Check::new(cluster, &config.thresholds);
-    causes::story::tell(drafts(&check, config), &check, config)
+    causes::story::tell(drafts(&check, config), &check, config, members)
 }
 
 fn drafts(check: &Check<'_>, config: &Config) -> Vec<Draft> {
     let built_in: Vec<Vec<Draft>> =
         RULES.par_iter().with_max_len(1).map(|rule| (rule.check)(check)).collect();
     let mut all = Vec::with_capacity(built_in.iter().map(Vec::len).sum());
-    all.extend(built_in.into_iter().flatten());
+    all.extend(built_in.into_iter().flat_map(draining));
     all.extend(config.rules.iter().enumerate().flat_map(|(index, rule)| custom::check(check, index, rule)));
     causes::explained::without_explained(all)
 }

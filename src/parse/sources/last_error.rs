@@ -40,6 +40,7 @@ pub fn read(text: &str, skipped: u32, log: &ContainerLog, batch: &mut Batch) {
     let (line, stamp) = (batch.text.keep(number_of(found.line), found.line, 0), stamp_of(found.line));
     batch.extras.last_errors.push(LastError {
         log: log.clone(),
+        id: batch.interner.intern(&log.id),
         stream,
         stamp,
         text: found.text,

@@ -12,8 +12,8 @@ use super::packed::Packed;
 use super::parsed::{Extras, Parsed};
 use super::raw::{Outcome, RawObservation};
 use crate::model::{
-    Activity, Clock, Duration, FileId, FileStats, Kind, LineRef, Observation, Origin, Scope, Stamp, Stream,
-    StreamId, Symbol, Symbols, Time, ZoneHint,
+    Activity, Clock, Duration, FileId, FileStats, Interner, Kind, LineRef, Observation, Origin, Scope, Stamp,
+    Stream, StreamId, Symbol, Time, ZoneHint,
 };
 use crate::parse::text::errors;
 
@@ -22,7 +22,7 @@ pub struct Batch {
     pub stats: FileStats,
     pub extras: Extras,
     pub text: TextBuilder,
-    symbols: Symbols,
+    pub interner: Interner,
     observations: Folded,
     echoes: Echoes,
     streams: Vec<Stream>,
@@ -33,6 +33,13 @@ pub struct Batch {
     days: FastMap<(StreamId, Clock, Time), usize>,
     last_day: Option<Day>,
     hinted: FastSet<(StreamId, i64, Duration)>,
+}
+
+/// The numbers that the merged batches have given out.
+#[derive(Default)]
+pub struct Known {
+    pub interner: Interner,
+    streams: HashMap<Stream, StreamId>,
 }
 
 /// An entry of `Batch::days`.
@@ -71,14 +78,15 @@ impl Batch {
     pub fn expect_journal(&mut self, bytes: usize) {
         self.observations.reserve(bytes / 768);
 
-        self.symbols.reserve(bytes / 1024);
+        self.interner.reserve(bytes / 1024);
         self.text.reserve(bytes / 2);
     }
 
     #[inline(always)]
     pub fn stream(&mut self, host: &str, source: Origin, pid: u32) -> StreamId {
-        let is_last =
-            |last: &Stream| last.pid == pid && last.source == source && self.symbols.is(last.host, host);
+        let is_last = |last: &Stream| {
+            last.pid == pid && last.source == source && self.interner.symbols.is(last.host, host)
+        };
         if !self.streams.get(self.last_stream.0 as usize).is_some_and(is_last) {
             self.last_stream = self.find_stream(host, source, pid);
         }
@@ -86,7 +94,7 @@ impl Batch {
     }
 
     fn find_stream(&mut self, host: &str, source: Origin, pid: u32) -> StreamId {
-        let stream = Stream { file: FileId::default(), host: self.symbols.intern(host), source, pid };
+        let stream = Stream { file: FileId::default(), host: self.interner.intern(host), source, pid };
         *self.stream_ids.entry(stream).or_insert_with(|| {
             self.streams.push(stream);
             StreamId(self.streams.len() as u32 - 1)
@@ -126,8 +134,8 @@ impl Batch {
         let mut subject = [Symbol::NONE; 6];
         for (index, text) in texts.into_iter().enumerate().filter(|(_, text)| !text.is_empty()) {
             let last = &mut self.last_subject[index];
-            if !self.symbols.is(*last, text) {
-                *last = self.symbols.intern(text);
+            if !self.interner.symbols.is(*last, text) {
+                *last = self.interner.intern(text);
             }
             subject[index] = *last;
         }
@@ -196,12 +204,12 @@ impl Batch {
     pub fn merge_into(
         self,
         all: &mut Parsed,
-        known: &mut HashMap<Stream, StreamId>,
+        Known { interner, streams: known }: &mut Known,
         file: FileId,
         Bulk { text, mut observations }: Bulk,
     ) -> Packed {
         let block = all.text.push(file, text);
-        let symbols = all.symbols.absorb(&self.symbols);
+        let symbols = interner.absorb(&self.interner.symbols);
         let global = |local: &Stream| {
             let stream = Stream { file, host: symbols[local.host.index()], ..*local };
             *known.entry(stream).or_insert_with(|| {
@@ -218,7 +226,9 @@ impl Batch {
         mine.activity.iter_mut().for_each(|activity| activity.stream = stream(activity.stream));
         mine.zone_hints.iter_mut().for_each(|hint| hint.stream = stream(hint.stream));
         mine.conditions.iter_mut().for_each(|condition| condition.stream = stream(condition.stream));
-        mine.last_errors.iter_mut().for_each(|error| error.stream = stream(error.stream));
+        for error in &mut mine.last_errors {
+            (error.stream, error.id) = (stream(error.stream), symbols[error.id.index()]);
+        }
         mine.error_tallies.iter_mut().for_each(|tally| tally.stream = stream(tally.stream));
         (mine.conditions.iter_mut().map(|condition| &mut condition.line))
             .chain(mine.error_tallies.iter_mut().map(|tally| &mut tally.line))
@@ -302,11 +312,11 @@ impl Recorder<'_> {
             node,
             detail: Symbol::NONE,
         };
-        let Batch { observations, text, symbols, .. } = self.batch;
+        let Batch { observations, text, interner, .. } = self.batch;
         let (place, earliest) = observations.add(observation);
         self.recorded.take_if(|recorded| recorded.try_push(place).is_err());
         if let Some(first) = earliest {
-            (first.detail, first.figure) = (symbols.intern(seen.detail), figure);
+            (first.detail, first.figure) = (interner.intern(seen.detail), figure);
             first.line = match kind.is_link() {
                 true => text.keep(self.number, "", 0),
                 false => *self.kept.get_or_insert_with(|| {

@@ -24,8 +24,15 @@ pub struct Judgement {
     pub folded: Vec<Draft>,
 }
 
+/// What becomes of the findings that fold into one. Only a chart draws them all.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Members {
+    Kept,
+    Dropped,
+}
+
 /// Findings fold if they are alike, and stand under findings that fold.
-pub fn fold(drafts: Vec<Draft>, graph: &Graph) -> Vec<Judgement> {
+pub fn fold(drafts: Vec<Draft>, graph: &Graph, members: Members) -> Vec<Judgement> {
     let keys: Vec<_> = drafts.par_iter().map(fold_key).collect();
     let (mut places, mut by_key) = (Vec::<(Option<usize>, bool, Option<usize>)>::new(), HashMap::default());
     let mut group_of = vec![0; drafts.len()];
@@ -43,7 +50,9 @@ pub fn fold(drafts: Vec<Draft>, graph: &Graph) -> Vec<Judgement> {
     let mut groups: Vec<Vec<Draft>> = sizes.into_iter().map(Vec::with_capacity).collect();
     draining(drafts).zip(group_of).for_each(|(draft, group)| groups[group].push(draft));
     let judge = |(mut folded, (parent, is_caused, root))| {
-        Some(Judgement { draft: merge(&mut folded)?, parent, is_caused, root, folded })
+        let draft = merge(&mut folded)?;
+        let folded = if members == Members::Kept { folded } else { Vec::new() };
+        Some(Judgement { draft, parent, is_caused, root, folded })
     };
     groups.into_par_iter().zip(places).filter_map(judge).collect()
 }

@@ -3,9 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use rayon::prelude::*;
-
-use super::fold::{Judgement, fold};
+use super::fold::{Judgement, Members, fold};
 use super::fold_key::fold_key;
 use super::graph::Graph;
 use crate::config::{Config, Suppression};
@@ -23,14 +21,6 @@ pub struct Judged {
     pub node_trouble: Vec<NodeTrouble>,
 }
 
-impl Judged {
-    /// Frees the findings that were folded into others.
-    pub fn without_members(mut self) -> Judged {
-        self.findings.par_iter_mut().for_each(|finding| finding.folded = Vec::new());
-        self
-    }
-}
-
 pub struct NodeTrouble {
     /// None for an outage of the whole cluster.
     pub node: Option<NodeId>,
@@ -39,13 +29,17 @@ pub struct NodeTrouble {
     pub window: Window,
 }
 
-pub fn tell(drafts: Vec<Draft>, check: &Check<'_>, config: &Config) -> Judged {
+pub fn tell(drafts: Vec<Draft>, check: &Check<'_>, config: &Config, members: Members) -> Judged {
     let (mut drafts, suppressed) = prepare(drafts, check, config);
     let is_fixed = |draft: &Draft| config.severities.contains_key(&draft.rule);
     let mut graph = Graph::of(&drafts);
     weigh_effects(&mut drafts, &graph, is_fixed);
     graph.raise_roots(&mut drafts, is_fixed);
-    Judged { node_trouble: node_trouble(&drafts), findings: ranked(fold(drafts, &graph)), suppressed }
+    Judged {
+        node_trouble: node_trouble(&drafts),
+        findings: ranked(fold(drafts, &graph, members)),
+        suppressed,
+    }
 }
 
 /// Applies the config, and puts the drafts in an order that owes nothing to the order of the rules. Also

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs;
 
+use super::fold::Members;
 use super::graph::Graph;
 use super::story::{prepare, tell};
 use crate::analysis::Settings;
@@ -71,7 +72,7 @@ fn the_order_of_the_rules_means_nothing() {
         let mut reordered = drafts.clone();
         reordered.sort_by(|a, b| b.rule.cmp(&a.rule));
         let [first, second] = [drafts, reordered].map(|drafts| {
-            let findings = tell(drafts, check, &settings.config).findings;
+            let findings = tell(drafts, check, &settings.config, Members::Kept).findings;
             findings.into_iter().map(|finding| (finding.draft.summary, finding.parent)).collect::<Vec<_>>()
         });
         assert_eq!(first, second);

@@ -127,7 +127,7 @@ impl<'a> Sorted<'a> {
             self.names[place].objects.push(object);
         }
         for error in &extras.last_errors {
-            let linked = symbols.find(&error.log.id).and_then(|id| links.name_of_id(id));
+            let linked = links.name_of_id(error.id);
             let name = linked.map(|(namespace, name)| (symbols.get(namespace), symbols.get(name)));
             if let Some(place) = places.get(&name.unwrap_or((&error.log.namespace, &error.log.pod))) {
                 self.names[*place].last_errors.push(error);

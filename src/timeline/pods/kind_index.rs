@@ -4,33 +4,55 @@
 use std::ops::Range;
 
 use crate::model::Kind;
-use crate::model::fitted;
 use crate::timeline::event::Event;
 
-pub struct KindIndex(Vec<(Kind, Range<u32>)>);
+pub struct KindIndex {
+    kinds: Box<[Kind]>,
+    /// From each kind's first event to its last. Empty where the events are few enough to be looked through.
+    ranges: Box<[Range<usize>]>,
+}
+
+const FEW_EVENTS: usize = 64;
 
 impl KindIndex {
     pub fn of(events: &[Event<'_>]) -> KindIndex {
-        let mut kinds: Vec<(Kind, Range<u32>)> = Vec::with_capacity(32);
-        for (at, event) in (0..).zip(events) {
+        let mut found: Vec<(Kind, Range<usize>)> = Vec::with_capacity(32);
+        for (at, event) in events.iter().enumerate() {
             // Each request has an id of its own, which nobody asks for.
             let kind = match event.kind {
                 Kind::SandboxRequested { .. } => Kind::SandboxRequested { request: 0 },
                 Kind::SandboxReady { .. } => Kind::SandboxReady { request: 0 },
                 kind => kind,
             };
-            match kinds.iter_mut().find(|(known, _)| *known == kind) {
+            match found.iter_mut().find(|(known, _)| *known == kind) {
                 Some((_, range)) => range.end = at + 1,
-                None => kinds.push((kind, at..at + 1)),
+                None => found.push((kind, at..at + 1)),
             }
         }
-        KindIndex(fitted(kinds))
+        let ranged = if events.len() > FEW_EVENTS { &found[..] } else { &[] };
+        KindIndex {
+            kinds: found.iter().map(|(kind, _)| *kind).collect(),
+            ranges: ranged.iter().map(|(_, range)| range.clone()).collect(),
+        }
     }
 
-    /// From the first wanted event to the last.
-    pub fn range(&self, wanted: impl Fn(Kind) -> bool) -> Range<usize> {
-        let ranges = self.0.iter().filter(|(kind, _)| wanted(*kind)).map(|(_, range)| range.clone());
-        let whole = ranges.reduce(|one, other| one.start.min(other.start)..one.end.max(other.end));
-        whole.map_or(0..0, |whole| whole.start as usize..whole.end as usize)
+    pub fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
+        self.kinds.iter().any(|kind| wanted(*kind))
+    }
+
+    /// A part of the indexed `events` that holds all the wanted ones.
+    pub fn narrow<'e, 'a>(&self, events: &'e [Event<'a>], wanted: impl Fn(Kind) -> bool) -> &'e [Event<'a>] {
+        if self.ranges.is_empty() {
+            return if self.has(wanted) { events } else { &[] };
+        }
+        let ranges = self
+            .kinds
+            .iter()
+            .zip(&self.ranges)
+            .filter(|(kind, _)| wanted(**kind))
+            .map(|(_, range)| range.clone());
+        &events[ranges
+            .reduce(|one, other| one.start.min(other.start)..one.end.max(other.end))
+            .unwrap_or_default()]
     }
 }

@@ -98,11 +98,11 @@ impl<'a> Run<'a> {
 
 impl<'a> Pod<'a> {
     pub fn all(&self, wanted: impl Fn(Kind) -> bool) -> impl DoubleEndedIterator<Item = &Event<'a>> {
-        self.events[self.kinds.range(&wanted)].iter().filter(move |event| wanted(event.kind))
+        self.kinds.narrow(&self.events, &wanted).iter().filter(move |event| wanted(event.kind))
     }
 
     pub fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
-        !self.kinds.range(wanted).is_empty()
+        self.kinds.has(wanted)
     }
 
     pub fn first(&self, wanted: impl Fn(Kind) -> bool) -> Option<&Event<'a>> {
