@@ -1,5 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use crate::model::{
     Cause, Duration, Kind, NodeId, Operand, Resource, Severity, State, Time, Window, count, first_label,
     list, times,
@@ -140,22 +142,24 @@ fn shared_failures(check: &Check<'_>) -> Vec<Window> {
         );
     }
     edges.sort_unstable();
+    let watched = watched_nodes(check);
     let (mut failing, mut windows) = (0, Vec::new());
     for pair in edges.windows(2) {
         failing += pair[0].1;
-        let watched = || {
-            check
-                .cluster
-                .nodes
-                .iter()
-                .filter(|node| node.watched.iter().any(|window| window.contains(pair[0].0)))
-                .count()
-        };
-        if failing >= 2 && failing as usize * 2 >= watched() {
+        if failing >= 2 && failing as usize * 2 >= watched(pair[0].0) {
             windows.push(Window::new(pair[0].0, pair[1].0));
         }
     }
     Window::merged(windows, QUIET).into_iter().filter(|window| window.length() >= BLIP).collect()
+}
+
+/// Counts the nodes whose journal covers a time. One node's windows never overlap.
+fn watched_nodes(check: &Check<'_>) -> impl Fn(Time) -> usize {
+    let edges = |edge: fn(&Window) -> Time| -> Vec<Time> {
+        check.cluster.nodes.iter().flat_map(|node| &node.watched).map(edge).sorted_unstable().collect()
+    };
+    let (starts, ends) = (edges(|window| window.from), edges(|window| window.to));
+    move |time| starts.partition_point(|start| *start <= time) - ends.partition_point(|end| *end < time)
 }
 
 fn witnesses<'c>(check: &Check<'c>, window: Window) -> Vec<(NodeId, &'c Event<'c>)> {
@@ -228,12 +232,7 @@ fn gaps<'c>(check: &Check<'c>) -> Vec<Gap<'c>> {
 /// An API server's readiness probe that blames etcd, or a call that etcd failed.
 fn etcd_complaint<'c>(check: &Check<'c>, window: Window) -> Option<(&'c str, &'c Event<'c>)> {
     let window = window.widened(BLIP);
-    let servers = check
-        .cluster
-        .pods
-        .iter()
-        .filter(|pod| Operand::of_namespace(pod.namespace) == Some(Operand::ApiServer));
-    let probes = servers.flat_map(|pod| {
+    let probes = check.cluster.pods_in(Operand::ApiServer.namespace()).flat_map(|(_, pod)| {
         pod.all(|kind| matches!(kind, Kind::ProbeFailed(_, Cause::EtcdUnready)))
             .map(move |event| (check.label(pod), event))
     });
