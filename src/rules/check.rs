@@ -98,7 +98,11 @@ impl<'c> Check<'c> {
         &self,
         judge: impl Fn(PodId, &'c Pod<'c>) -> I,
     ) -> Vec<Draft> {
-        self.cluster.each_pod().flat_map(|(id, pod)| judge(id, pod)).map(|draft| draft.fitted()).collect()
+        self.cluster
+            .each_pod()
+            .flat_map(|(id, pod)| judge(id, pod))
+            .map(|draft| draft.compact_copy())
+            .collect()
     }
 
     pub fn about_pod(&self, rule: &str, id: PodId, window: Window) -> Draft {

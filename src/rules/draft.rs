@@ -89,8 +89,8 @@ impl Draft {
         }
     }
 
-    /// A copy, whose lists have no room to spare. That is a quarter of a draft's memory.
-    pub(super) fn fitted(&self) -> Draft {
+    /// Its lists have no room to spare, which saves a quarter of a draft's memory.
+    pub(super) fn compact_copy(&self) -> Draft {
         self.clone()
     }
 

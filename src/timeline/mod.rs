@@ -9,6 +9,7 @@ mod coverage;
 mod drains;
 mod event;
 mod gaps;
+mod kind_index;
 mod lasting;
 mod notes;
 mod operators;
@@ -47,7 +48,6 @@ mod pods {
     pub mod hold_ups;
     pub mod identity;
     pub mod instances;
-    pub mod kind_index;
     pub mod links;
     pub mod lives;
     pub mod pod;

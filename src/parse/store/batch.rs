@@ -71,6 +71,8 @@ pub struct Recorder<'b> {
     kept: Option<LineRef>,
     /// None once the line has done more than an echo of it could.
     recorded: Option<Recorded>,
+    /// A reader may move `stamp` to a time that the message gives, which an echo cannot do.
+    line_stamp: Stamp,
 }
 
 impl Batch {
@@ -178,6 +180,7 @@ impl Batch {
             focus,
             kept: None,
             recorded,
+            line_stamp: stamp,
         }
     }
 
@@ -314,7 +317,7 @@ impl Recorder<'_> {
         };
         let Batch { observations, text, interner, .. } = self.batch;
         let (place, earliest) = observations.add(observation);
-        self.recorded.take_if(|recorded| recorded.try_push(place).is_err());
+        self.recorded.take_if(|recorded| self.stamp != self.line_stamp || recorded.try_push(place).is_err());
         if let Some(first) = earliest {
             (first.detail, first.figure) = (interner.intern(seen.detail), figure);
             first.line = match kind.is_link() {

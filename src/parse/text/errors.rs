@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::scan::{after, built_in, find};
+use super::search::is_printable;
 use crate::model::boundary;
 
 const DETAIL_BYTES: usize = 640;
@@ -61,23 +62,21 @@ fn one_line(text: &str) -> String {
     for piece in pieces {
         plain.extend(piece.strip_prefix('n').map_or(["", piece], |rest| [" ", rest]));
     }
-    let is_tidy = plain.bytes().fold(true, |is_tidy, byte| is_tidy & matches!(byte, b' '..=b'~'))
-        && find(&plain, "  ").is_none();
+    let is_tidy = is_printable(&plain) && find(&plain, "  ").is_none();
     if is_tidy { plain.trim().to_owned() } else { plain.split_whitespace().collect::<Vec<_>>().join(" ") }
 }
 
 /// Equal for details that differ only in numbers and ids.
 pub fn shape(detail: &str) -> u32 {
     // Each word is hashed onto those before it, and taken back if it turns out to hold a digit.
-    let (mut settled, mut running, mut varies) = (0_u32, 0_u32, false);
-    for byte in detail.bytes() {
+    let (mut settled, mut running, mut varies) = (1_u32, 1_u32, false);
+    for byte in [b' '].into_iter().chain(detail.bytes()) {
         if byte == b' ' {
             settled = if varies { settled } else { running };
             (running, varies) = (settled, false);
-        } else {
-            running = (running.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9e37_79b9);
-            varies |= byte.is_ascii_digit();
         }
+        running = (running.rotate_left(5) ^ u32::from(byte)).wrapping_mul(0x9e37_79b9);
+        varies |= byte.is_ascii_digit();
     }
     if varies { settled } else { running }
 }
@@ -188,6 +187,8 @@ mod tests {
         );
         assert_ne!(shape("dial 10.0.0.1:443 timed out"), shape("dial 10.0.0.1:443 was refused"));
         assert_ne!(shape("secret tls"), shape("secret slt"));
+        assert_ne!(shape("it is now here"), shape("it is no where"));
+        assert_eq!(shape("3 calls failed"), shape("calls failed"));
     }
 
     #[test]

@@ -113,6 +113,11 @@ pub fn split_word<'a>(text: &'a str, further: &[u8]) -> (&'a str, &'a str) {
     text.split_at(first(bytes, 0, may_end, ends).unwrap_or(bytes.len()))
 }
 
+/// With no early exit, this compiles to vector instructions.
+pub fn is_printable(text: &str) -> bool {
+    text.bytes().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

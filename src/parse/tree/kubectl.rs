@@ -10,7 +10,7 @@ use itertools::Itertools;
 use super::node::{Value, is_wanted, plain_scalar};
 use super::{Consumer, Node, library};
 use crate::input::limits::{OBJECT_DEPTH, OBJECT_VALUES};
-use crate::parse::text::search::{find_byte, find_either, find_other, split_word};
+use crate::parse::text::search::{find_byte, find_either, find_other, is_printable, split_word};
 
 pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Option<()> {
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
@@ -191,11 +191,6 @@ fn folded(text: &str, is_simple: impl Fn(&str) -> bool) -> Option<Cow<'_, str>> 
     let further = text[end + 1..].split('\n').map(|line| line.trim_start_matches(' '));
     let lines: Vec<&str> = [&text[..end]].into_iter().chain(further).collect();
     lines.iter().all(|line| is_simple(line)).then(|| lines.join(" ").into())
-}
-
-/// With no early exit, this compiles to vector instructions.
-fn is_printable(text: &str) -> bool {
-    text.bytes().fold(true, |printable, byte| printable & matches!(byte, b' '..=b'~'))
 }
 
 /// Whether a line of a scalar means just what it says.

@@ -5,7 +5,6 @@ use crate::rules::draft::Draft;
 use crate::rules::episode::{Episode, episodes};
 use crate::rules::requires::Requires;
 use crate::rules::rule::{Causes, Rule};
-use crate::timeline::Node;
 
 pub static RULE: Rule = Rule {
     id: "kubelet-certificate",
@@ -31,10 +30,12 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
                 .iter()
                 .filter_map(|spell| of_serving(check, id, spell)),
         );
+        let refusals =
+            episodes(node.all(|kind| kind == Kind::ApiUnreachable(Cause::Unauthorized)), SYNC_SILENCE);
         drafts.extend(
             episodes(lacks(Certificate::Client), REQUEST_TIMEOUT)
                 .iter()
-                .map(|spell| of_client(check, id, node, spell)),
+                .map(|spell| of_client(check, id, &refusals, spell)),
         );
     }
     drafts
@@ -68,10 +69,10 @@ fn of_serving(check: &Check<'_>, id: NodeId, spell: &Episode<'_>) -> Option<Draf
 }
 
 /// It says so seldom, but its calls are refused for as long as it lacks one.
-fn of_client(check: &Check<'_>, id: NodeId, node: &Node<'_>, spell: &Episode<'_>) -> Draft {
-    let refusals = episodes(node.all(|kind| kind == Kind::ApiUnreachable(Cause::Unauthorized)), SYNC_SILENCE);
-    let refused =
-        refusals.iter().rfind(|refused| refused.window.widened(SYNC_SILENCE).overlaps(spell.window));
+fn of_client(check: &Check<'_>, id: NodeId, refusals: &[Episode<'_>], spell: &Episode<'_>) -> Draft {
+    let near = spell.window.widened(SYNC_SILENCE);
+    let begun = &refusals[..refusals.partition_point(|refused| refused.window.from <= near.to)];
+    let refused = begun.last().filter(|refused| refused.window.overlaps(near));
     let spell = Episode {
         window: refused.map_or(spell.window, |refused| refused.window.union(spell.window)),
         events: spell.events.clone(),

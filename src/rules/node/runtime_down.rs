@@ -1,4 +1,6 @@
-use crate::model::{Duration, Kind, NodeFunction, NodeId, PodId, Severity, State, Time, Window};
+use std::cell::LazyCell;
+
+use crate::model::{Duration, Kind, NodeFunction, NodeId, Severity, State, Time, Window};
 use crate::rules::check::is_or_was;
 use crate::rules::episode::{Episode, each_episode};
 use crate::rules::rule::Causes;
@@ -22,14 +24,23 @@ pub static RULE: Rule = Rule {
 const RECONNECT: Duration = Duration::secs(15);
 
 fn check(check: &Check<'_>) -> Vec<Draft> {
+    let last_worked = LazyCell::new(|| -> Vec<Option<Time>> {
+        check.cluster.nodes.iter().map(|node| last_worked(check, node)).collect()
+    });
     each_episode(
         check,
         |kind| matches!(kind, Kind::RuntimeDown | Kind::RuntimeExited | Kind::RuntimeFatal),
-        |id, node, episode| Some(report(check, id, node, episode)),
+        |id, node, episode| Some(report(check, id, node, episode, last_worked[id.0 as usize])),
     )
 }
 
-fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, episode: &Episode<'_>) -> Draft {
+fn report(
+    check: &Check<'_>,
+    id: NodeId,
+    node: &Node<'_>,
+    episode: &Episode<'_>,
+    last_worked: Option<Time>,
+) -> Draft {
     let of_kind = |kind: Kind| episode.events.iter().filter(move |event| event.kind == kind);
     let (crash, restart) = (crash(node, episode), restart(node, episode));
     let note = match episode.first().kind {
@@ -61,7 +72,7 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, episode: &Episode<'_>)
     };
     // A runtime that keeps exiting is not mended by one more start.
     let keeps_exiting = occurrences(of_kind(Kind::RuntimeExited).copied()) > 1;
-    let is_back = (restart.is_some() && !keeps_exiting) || has_worked_since(check, node, episode.window.to);
+    let is_back = (restart.is_some() && !keeps_exiting) || last_worked > Some(episode.window.to);
     // Without a kubelet's lines, a death with no start after it is all that there is to see.
     let stays_dead = crash.is_some() && node.watched.is_empty() && check.cluster.state.snapshot.is_none();
     let state = if is_back {
@@ -97,10 +108,8 @@ fn restart<'n, 'c>(node: &'n Node<'c>, episode: &Episode<'_>) -> Option<&'n Even
 }
 
 /// No node becomes ready, and nothing starts, without a runtime.
-fn has_worked_since(check: &Check<'_>, node: &Node<'_>, time: Time) -> bool {
-    let has_started = |pod: &PodId| {
-        check.cluster.pod(*pod).runs.iter().any(|run| run.start.is_some_and(|start| start.time > time))
-    };
-    node.all(|kind| kind == Kind::NodeReady).any(|ready| ready.time > time)
-        || node.pods.iter().any(has_started)
+fn last_worked(check: &Check<'_>, node: &Node<'_>) -> Option<Time> {
+    let runs = node.pods.iter().flat_map(|pod| &check.cluster.pod(*pod).runs);
+    let readiness = node.all(|kind| kind == Kind::NodeReady).map(|ready| ready.time);
+    runs.filter_map(|run| Some(run.start?.time)).chain(readiness).max()
 }

@@ -24,8 +24,8 @@ pub static RULE: Rule = Rule {
 fn check(check: &Check<'_>) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for rollout in &check.cluster.rollouts {
-        let case = Case::of(check, rollout);
-        drafts.extend(rollout.installers.iter().filter_map(|installer| exited(check, &case, installer)));
+        let record = Record::of(check, rollout);
+        drafts.extend(rollout.installers.iter().filter_map(|installer| exited(check, &record, installer)));
         // An Event and the operator's log tell of the same attempt.
         let mut uncreated: Vec<&Event<'_>> = rollout
             .notes
@@ -33,7 +33,7 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
             .filter(|note| matches!(note.kind, Kind::InstallerNotCreated { .. }))
             .collect();
         uncreated.dedup_by(|next, kept| next.kind == kept.kind && next.time - kept.last < Duration::MINUTE);
-        drafts.extend(uncreated.into_iter().filter_map(|note| not_created(check, &case, note)));
+        drafts.extend(uncreated.into_iter().filter_map(|note| not_created(check, &record, note)));
     }
     drafts
 }
@@ -44,37 +44,44 @@ const RELAY: Duration = Duration::mins(5);
 const PERSISTENT: usize = 3;
 
 /// One rollout. Each failure is judged against all of its installers, so they are summed up once.
-struct Case<'c> {
+struct Record<'c> {
     rollout: &'c Rollout<'c>,
     revisions: BTreeMap<u32, Attempts>,
+    /// When each installer succeeded, in order, and its revision. One whose end went unseen comes last.
+    successes: Vec<(Time, u32)>,
 }
 
 /// What the installers of one revision came to.
 struct Attempts {
     first_requested: Time,
     failures: usize,
-    /// When the last that succeeded had done so. One whose end went unseen counts as the latest.
-    succeeded: Option<Time>,
+    has_succeeded: bool,
     /// When the last was requested that may yet succeed.
     retrying: Option<Time>,
 }
 
-impl<'c> Case<'c> {
-    fn of(check: &Check<'_>, rollout: &'c Rollout<'c>) -> Case<'c> {
-        let mut revisions = BTreeMap::new();
+impl<'c> Record<'c> {
+    fn of(check: &Check<'_>, rollout: &'c Rollout<'c>) -> Record<'c> {
+        let (mut revisions, mut successes) = (BTreeMap::new(), Vec::new());
         for run in &rollout.installers {
-            let none =
-                Attempts { first_requested: run.requested, failures: 0, succeeded: None, retrying: None };
+            let none = Attempts {
+                first_requested: run.requested,
+                failures: 0,
+                has_succeeded: false,
+                retrying: None,
+            };
             let attempts = revisions.entry(run.revision).or_insert(none);
             let is_young = check.cluster.pod(run.pod).seen_until - run.requested < check.thresholds.lasting;
             let finished = run.finished().map_or(Time(i64::MAX), |finished| finished.time);
             attempts.first_requested = attempts.first_requested.min(run.requested);
             attempts.failures += usize::from(run.has_failed());
-            attempts.succeeded = attempts.succeeded.max(run.has_succeeded().then_some(finished));
+            attempts.has_succeeded |= run.has_succeeded();
             attempts.retrying =
                 attempts.retrying.max((run.exit.is_none() && is_young).then_some(run.requested));
+            successes.extend(run.has_succeeded().then_some((finished, run.revision)));
         }
-        Case { rollout, revisions }
+        successes.sort_unstable();
+        Record { rollout, revisions, successes }
     }
 
     fn newer_than(&self, revision: u32) -> impl Iterator<Item = &Attempts> {
@@ -82,12 +89,12 @@ impl<'c> Case<'c> {
     }
 }
 
-fn exited<'c>(check: &Check<'c>, case: &Case<'_>, installer: &InstallerRun) -> Option<Draft> {
-    let (rollout, pod) = (case.rollout, check.cluster.pod(installer.pod));
+fn exited<'c>(check: &Check<'c>, record: &Record<'_>, installer: &InstallerRun) -> Option<Draft> {
+    let (rollout, pod) = (record.rollout, check.cluster.pod(installer.pod));
     let when = failed_at(installer, pod)?;
     let error = last_error(check, rollout, pod, when);
     // From 4.10 an installer that finds a newer one exits with an error, and only its own log says why.
-    let has_successor = case.newer_than(installer.revision).any(|newer| newer.first_requested < when);
+    let has_successor = record.newer_than(installer.revision).any(|newer| newer.first_requested < when);
     if error.is_none() && has_successor {
         return None;
     }
@@ -111,7 +118,7 @@ fn exited<'c>(check: &Check<'c>, case: &Case<'_>, installer: &InstallerRun) -> O
         .needs(PodFunction::Service, Fit::OVERLAP);
     Some(conclude(
         check,
-        case,
+        record,
         draft,
         installer.revision,
         error.map_or(("", Cause::Unknown), |error| (error.text, error.cause)),
@@ -157,8 +164,8 @@ fn last_error<'c>(
         .or_else(|| pod.events.iter().chain(relayed).find_map(error_of))
 }
 
-fn not_created(check: &Check<'_>, case: &Case<'_>, note: &Event<'_>) -> Option<Draft> {
-    let rollout = case.rollout;
+fn not_created(check: &Check<'_>, record: &Record<'_>, note: &Event<'_>) -> Option<Draft> {
+    let rollout = record.rollout;
     let Kind::InstallerNotCreated { revision, cause } = note.kind else { return None };
     let draft = check
         .about_named(
@@ -175,7 +182,7 @@ fn not_created(check: &Check<'_>, case: &Case<'_>, note: &Event<'_>) -> Option<D
         .beside("operator", note.mark(), "cannot create the installer");
     Some(conclude(
         check,
-        case,
+        record,
         Draft { fold_key: "not created".to_owned(), ..draft },
         revision,
         (note.detail(), cause),
@@ -184,12 +191,12 @@ fn not_created(check: &Check<'_>, case: &Case<'_>, note: &Event<'_>) -> Option<D
 
 fn conclude(
     check: &Check<'_>,
-    case: &Case<'_>,
+    record: &Record<'_>,
     draft: Draft,
     revision: u32,
     (error, cause): (&str, Cause),
 ) -> Draft {
-    let (rollout, (state, outcome)) = (case.rollout, outcome(check, case, revision, draft.window().to));
+    let (rollout, (state, outcome)) = (record.rollout, outcome(check, record, revision, draft.window().to));
     let fold_key = format!("{} {:?} {revision}", draft.fold_key, rollout.node);
     let draft = Draft { fold_key, ..draft }
         .say(outcome)
@@ -207,28 +214,29 @@ fn conclude(
 }
 
 /// Whether the node got to `revision` after the failure at `when`.
-fn outcome(check: &Check<'_>, case: &Case<'_>, revision: u32, when: Time) -> (State, String) {
-    let is_overtaken = case.newer_than(revision).any(|newer| newer.succeeded.is_some());
-    match case.revisions.range(revision..).find(|(_, attempts)| attempts.succeeded > Some(when)) {
-        Some((next, _)) if *next > revision => {
+fn outcome(check: &Check<'_>, record: &Record<'_>, revision: u32, when: Time) -> (State, String) {
+    let is_overtaken = record.newer_than(revision).any(|newer| newer.has_succeeded);
+    let later = &record.successes[record.successes.partition_point(|(finished, _)| *finished <= when)..];
+    match later.iter().find(|(_, next)| *next >= revision) {
+        Some((_, next)) if *next > revision => {
             (State::Recovered, format!("Revision {next} was installed there later."))
         }
-        success if success.is_some() || case.rollout.is_at(revision) => {
+        success if success.is_some() || record.rollout.is_at(revision) => {
             (State::Recovered, "The node got there later.".to_owned())
         }
         _ if is_overtaken => (State::Recovered, "A newer revision was installed there already.".to_owned()),
-        _ if is_stuck(check, case, revision, when) => {
+        _ if is_stuck(check, record, revision, when) => {
             (State::Ongoing, format!("The node has not reached revision {revision}."))
         }
         _ => (State::Unknown, "The data ends before a retry succeeds.".to_owned()),
     }
 }
 
-fn is_stuck(check: &Check<'_>, case: &Case<'_>, revision: u32, when: Time) -> bool {
-    let rollout = case.rollout;
-    let is_retrying = case.revisions.range(revision..).any(|(_, attempts)| attempts.retrying > Some(when));
+fn is_stuck(check: &Check<'_>, record: &Record<'_>, revision: u32, when: Time) -> bool {
+    let rollout = record.rollout;
+    let is_retrying = record.revisions.range(revision..).any(|(_, attempts)| attempts.retrying > Some(when));
     let end = check.cluster.state.snapshot.max(check.cluster.node(rollout.node).watched_from(when));
-    let failures = case.revisions.get(&revision).map_or(0, |attempts| attempts.failures);
+    let failures = record.revisions.get(&revision).map_or(0, |attempts| attempts.failures);
     let has_lasted = end.is_some_and(|end| end - when >= check.thresholds.lasting) || failures >= PERSISTENT;
     has_lasted && !is_retrying && !check.is_excerpt(Some(rollout.node))
 }

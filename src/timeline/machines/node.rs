@@ -10,6 +10,7 @@ use crate::model::{
 };
 use crate::parse::Parsed;
 use crate::timeline::event::Event;
+use crate::timeline::kind_index::KindIndex;
 use crate::timeline::placing::Placer;
 use crate::timeline::pods::identity::{Group, events_of};
 
@@ -25,6 +26,7 @@ pub struct Node<'a> {
     pub object: Option<&'a NodeObject>,
     /// In order of time. Repeats are folded by the minute only, so that gaps show.
     pub events: Vec<Event<'a>>,
+    kinds: KindIndex,
     pub pods: Vec<PodId>,
     /// Those of them that give it its pod network.
     pub network_pods: Vec<PodId>,
@@ -56,7 +58,7 @@ pub struct Journal<'a> {
 
 impl<'a> Node<'a> {
     pub fn all(&self, wanted: impl Fn(Kind) -> bool) -> impl DoubleEndedIterator<Item = &Event<'a>> {
-        self.events.iter().filter(move |event| wanted(event.kind))
+        self.kinds.narrow(&self.events, &wanted).iter().filter(move |event| wanted(event.kind))
     }
 
     /// The events that begin within `window`.
@@ -122,6 +124,7 @@ pub fn build<'a>(placer: Placer<'_, 'a>, names: Vec<String>, groups: Vec<Group>)
         let mut node = Node {
             name,
             object,
+            kinds: KindIndex::of(&events),
             events,
             pods,
             journals,

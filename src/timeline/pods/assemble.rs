@@ -6,12 +6,12 @@ use super::containers::{self, Settled};
 use super::fate::{Context, known_grace, settle_fate};
 use super::identity::{Name, events_of};
 use super::instances::{self, Life};
-use super::kind_index::KindIndex;
 use super::pod::{Fate, Grace, GraceSource, Pod, Run, RunError};
 use super::repeats::{count_twins_once, fold, prefer_journal};
 use crate::model::fitted;
 use crate::model::{Duration, Installer, Kind, LastError, Phase, PodObject, Time, Window};
 use crate::timeline::event::Event;
+use crate::timeline::kind_index::KindIndex;
 use crate::timeline::placing::{PlacedEvent, Placer};
 
 const DEFAULT_GRACE: Duration = Duration::secs(30);

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::kind_index::KindIndex;
 use crate::model::{
     Cause, ContainerRole, ContainerStatus, Duration, Kind, LineRef, NodeId, Operand, Origin, Phase,
     PodObject, RestartPolicy, Stated, Time,
 };
 use crate::timeline::event::{Event, Mark};
+use crate::timeline::kind_index::KindIndex;
 
 pub struct Pod<'a> {
     /// Empty if no line gives it.

@@ -29,10 +29,7 @@ impl<'n, 'a> EventObject<'n, 'a> {
         let message = object.get("message").or(object.get("note"));
         let event = ApiEvent {
             reason: object.get("reason").text(),
-            message: message
-                .text()
-                .strip_prefix("(combined from similar events): ")
-                .unwrap_or(message.text()),
+            message: message.text().trim_start_matches("(combined from similar events): "),
             kind: involved.get("kind").text(),
             object: PodRef {
                 namespace: involved.get("namespace").text(),

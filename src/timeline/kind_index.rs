@@ -1,5 +1,5 @@
-//! Where each kind stands among a pod's events. Most questions are about a kind that a pod does not have, or
-//! has once.
+//! Where each kind stands among the events of a pod or a node. Most questions are about a kind that it does
+//! not have, or has once.
 
 use std::ops::Range;
 
