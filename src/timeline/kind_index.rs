@@ -40,8 +40,17 @@ impl KindIndex {
         self.kinds.iter().any(|kind| wanted(*kind))
     }
 
+    /// The wanted ones among the indexed `events`.
+    pub fn select<'e, 'a>(
+        &self,
+        events: &'e [Event<'a>],
+        wanted: impl Fn(Kind) -> bool,
+    ) -> impl DoubleEndedIterator<Item = &'e Event<'a>> {
+        self.narrow(events, &wanted).iter().filter(move |event| wanted(event.kind))
+    }
+
     /// A part of the indexed `events` that holds all the wanted ones.
-    pub fn narrow<'e, 'a>(&self, events: &'e [Event<'a>], wanted: impl Fn(Kind) -> bool) -> &'e [Event<'a>] {
+    fn narrow<'e, 'a>(&self, events: &'e [Event<'a>], wanted: impl Fn(Kind) -> bool) -> &'e [Event<'a>] {
         if self.ranges.is_empty() {
             return if self.has(wanted) { events } else { &[] };
         }

@@ -49,13 +49,13 @@ struct Record<'c> {
     revisions: BTreeMap<u32, Attempts>,
     /// When each installer succeeded, in order, and its revision. One whose end went unseen comes last.
     successes: Vec<(Time, u32)>,
+    newest_installed: Option<u32>,
 }
 
 /// What the installers of one revision came to.
 struct Attempts {
     first_requested: Time,
     failures: usize,
-    has_succeeded: bool,
     /// When the last was requested that may yet succeed.
     retrying: Option<Time>,
 }
@@ -64,24 +64,19 @@ impl<'c> Record<'c> {
     fn of(check: &Check<'_>, rollout: &'c Rollout<'c>) -> Record<'c> {
         let (mut revisions, mut successes) = (BTreeMap::new(), Vec::new());
         for run in &rollout.installers {
-            let none = Attempts {
-                first_requested: run.requested,
-                failures: 0,
-                has_succeeded: false,
-                retrying: None,
-            };
+            let none = Attempts { first_requested: run.requested, failures: 0, retrying: None };
             let attempts = revisions.entry(run.revision).or_insert(none);
             let is_young = check.cluster.pod(run.pod).seen_until - run.requested < check.thresholds.lasting;
             let finished = run.finished().map_or(Time(i64::MAX), |finished| finished.time);
             attempts.first_requested = attempts.first_requested.min(run.requested);
             attempts.failures += usize::from(run.has_failed());
-            attempts.has_succeeded |= run.has_succeeded();
             attempts.retrying =
                 attempts.retrying.max((run.exit.is_none() && is_young).then_some(run.requested));
             successes.extend(run.has_succeeded().then_some((finished, run.revision)));
         }
         successes.sort_unstable();
-        Record { rollout, revisions, successes }
+        let newest_installed = successes.iter().map(|(_, revision)| *revision).max();
+        Record { rollout, revisions, successes, newest_installed }
     }
 
     fn newer_than(&self, revision: u32) -> impl Iterator<Item = &Attempts> {
@@ -215,7 +210,7 @@ fn conclude(
 
 /// Whether the node got to `revision` after the failure at `when`.
 fn outcome(check: &Check<'_>, record: &Record<'_>, revision: u32, when: Time) -> (State, String) {
-    let is_overtaken = record.newer_than(revision).any(|newer| newer.has_succeeded);
+    let is_overtaken = record.newest_installed > Some(revision);
     let later = &record.successes[record.successes.partition_point(|(finished, _)| *finished <= when)..];
     match later.iter().find(|(_, next)| *next >= revision) {
         Some((_, next)) if *next > revision => {

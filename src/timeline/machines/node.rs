@@ -58,7 +58,7 @@ pub struct Journal<'a> {
 
 impl<'a> Node<'a> {
     pub fn all(&self, wanted: impl Fn(Kind) -> bool) -> impl DoubleEndedIterator<Item = &Event<'a>> {
-        self.kinds.narrow(&self.events, &wanted).iter().filter(move |event| wanted(event.kind))
+        self.kinds.select(&self.events, wanted)
     }
 
     /// The events that begin within `window`.

@@ -98,7 +98,7 @@ impl<'a> Run<'a> {
 
 impl<'a> Pod<'a> {
     pub fn all(&self, wanted: impl Fn(Kind) -> bool) -> impl DoubleEndedIterator<Item = &Event<'a>> {
-        self.kinds.narrow(&self.events, &wanted).iter().filter(move |event| wanted(event.kind))
+        self.kinds.select(&self.events, wanted)
     }
 
     pub fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
