@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Duration, ErrorTally, NodeId, Severity, Stamp, Time, Window, stable_namespace, workload};
-use crate::parse::Parsed;
+use crate::parse::{Mask, Parsed};
 use crate::report::Case;
 use crate::report::documents::report::Citation;
 
@@ -52,10 +52,10 @@ pub enum Nearness {
 }
 
 /// One piece's lines, with whose they are and when.
-type Placed<'a> = (&'a ErrorTally, Whose<'a>, Option<Window>);
+type Placed<'a> = (&'a ErrorTally, Writer<'a>, Option<Window>);
 
 /// Whom one piece's lines are of.
-struct Whose<'a> {
+struct Writer<'a> {
     pod: Option<(&'a str, &'a str)>,
     /// Of a journal's line.
     node: Option<NodeId>,
@@ -68,10 +68,10 @@ pub fn of_run(case: &Case<'_>, parsed: &Parsed) -> Vec<ErrorTemplate> {
         stamp.map(|stamp| cluster.calendar.settle(tally.stream, stamp))
     };
     for tally in &parsed.extras.error_tallies {
-        let (whose, times) =
-            (whose(tally, case, parsed), settle(tally, tally.first).zip(settle(tally, tally.last)));
+        let (writer, times) =
+            (writer(tally, case, parsed), settle(tally, tally.first).zip(settle(tally, tally.last)));
         let window = times.map(|(first, last)| Window::new(first, last));
-        groups.entry((whose.workload.clone(), &tally.template)).or_default().push((tally, whose, window));
+        groups.entry((writer.workload.clone(), &tally.template)).or_default().push((tally, writer, window));
     }
     groups.values_mut().for_each(|group| {
         group.sort_by_key(|(tally, _, window)| (window.is_none(), *window, parsed.line_order(tally.line)))
@@ -82,7 +82,7 @@ pub fn of_run(case: &Case<'_>, parsed: &Parsed) -> Vec<ErrorTemplate> {
     let template = |((workload, template), group): ((String, &str), Vec<Placed<'_>>)| {
         let (first, whole) =
             (group[0].0, group.iter().filter_map(|(.., window)| *window).reduce(Window::union));
-        let by_place = group.iter().filter_map(|(_, whose, _)| problems.by_place(whose, whole));
+        let by_place = group.iter().filter_map(|(_, writer, _)| problems.by_place(writer, whole));
         Some(ErrorTemplate {
             template: template.to_owned(),
             workload,
@@ -97,7 +97,7 @@ pub fn of_run(case: &Case<'_>, parsed: &Parsed) -> Vec<ErrorTemplate> {
     groups.into_iter().filter_map(template).collect()
 }
 
-fn whose<'a>(tally: &'a ErrorTally, case: &Case<'_>, parsed: &'a Parsed) -> Whose<'a> {
+fn writer<'a>(tally: &'a ErrorTally, case: &Case<'_>, parsed: &'a Parsed) -> Writer<'a> {
     let (cluster, member) = (case.cluster, &parsed.file(parsed.stream(tally.stream).file).member);
     let (log, node) = (member.container_log(), cluster.node_of(tally.stream));
     let own = log.filter(|log| !log.pod.is_empty()).map(|log| (log.namespace.as_str(), log.pod.as_str()));
@@ -115,11 +115,12 @@ fn whose<'a>(tally: &'a ErrorTally, case: &Case<'_>, parsed: &'a Parsed) -> Whos
         (Some(log), None) => log.container.clone(),
         (None, Some(pod)) => format!("{} on {pod}", tally.unit),
         (None, None) if tally.unit.is_empty() => {
-            crate::parse::without_numbers(member.path.rsplit('/').next().unwrap_or_default())
+            let parts = member.path.rsplit('/').next().unwrap_or_default().split_inclusive(['-', '_', '.']);
+            parts.filter(|part| !Mask::Counters.hides(part)).collect()
         }
         (None, None) => tally.unit.clone(),
     };
-    Whose { pod, node: node.filter(|_| log.is_none()), workload }
+    Writer { pod, node: node.filter(|_| log.is_none()), workload }
 }
 
 /// A run's problems, by what they are of.
@@ -152,17 +153,17 @@ impl<'a> Problems<'a> {
         all
     }
 
-    fn by_place(&self, whose: &Whose<'a>, window: Option<Window>) -> Option<Nearness> {
+    fn by_place(&self, writer: &Writer<'a>, window: Option<Window>) -> Option<Nearness> {
         let meets = |own: Option<&Vec<Window>>, window: Option<Window>| {
             own.into_iter().flatten().any(|own| window.is_none_or(|window| own.overlaps(window)))
         };
-        if meets(whose.pod.and_then(|pod| self.of_pod.get(&pod)), window) {
+        if meets(writer.pod.and_then(|pod| self.of_pod.get(&pod)), window) {
             return Some(Nearness::SamePod);
         }
         let start = window.map(|window| Window::at(window.from));
         let places = [
-            whose.node.and_then(|node| self.of_node.get(&node)),
-            whose.pod.and_then(|(namespace, _)| self.of_namespace.get(namespace)),
+            writer.node.and_then(|node| self.of_node.get(&node)),
+            writer.pod.and_then(|(namespace, _)| self.of_namespace.get(namespace)),
         ];
         places.into_iter().any(|own| meets(own, start)).then_some(Nearness::SamePlace)
     }

@@ -1,10 +1,11 @@
 //! Reads the inputs again, and keeps the lines that the filters choose.
 
 use std::collections::BTreeMap;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::BuildHasher;
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use foldhash::quality::FixedState;
 use itertools::Itertools;
 use regex::Regex;
 
@@ -18,7 +19,7 @@ use crate::error::Error;
 use crate::input::{Chunk, Piece, Sink};
 use crate::model::{Member, Problem, Role, Time};
 use crate::parse::line::{Entry, Line, Lines};
-use crate::parse::{self, ListedEvent, without_numbers};
+use crate::parse::{self, ListedEvent, Mask};
 use crate::report::{Filter, SCHEMA_VERSION, non_empty};
 use crate::timeline::Cluster;
 
@@ -217,12 +218,9 @@ impl<'a> Search<'a> {
         time: Option<Time>,
         message: &str,
     ) -> Found {
-        let hash = |message: &str| {
-            let mut hasher = DefaultHasher::new();
-            (&file.writer, message).hash(&mut hasher);
-            hasher.finish()
-        };
-        let (message, wording) = (hash(message), self.query.folds.then(|| hash(&without_numbers(message))));
+        let hasher = FixedState::default();
+        let wording = self.query.folds.then(|| hasher.hash_one((&file.writer, Mask::Counters.hash(message))));
+        let message = hasher.hash_one((&file.writer, message));
         let micros = time.map(Time::unix_micros);
         Found {
             micros,

@@ -2,7 +2,6 @@
 
 use foldhash::HashMap;
 
-use super::harmless::is_harmless;
 use super::line::{Entry, Level, Line, Lines};
 use super::sources::{self, last_error};
 use super::store::batch::Batch;
@@ -22,8 +21,10 @@ pub fn count_errors(lines: &Lines<'_>, member: &Member, batch: &mut Batch) {
     }
 }
 
+/// A namespace and a name.
+type PodName = (String, String);
 /// A unit, a pod and a template.
-type Key = (String, Option<(String, String)>, String);
+type Key = (String, Option<PodName>, String);
 
 struct Census<'b> {
     batch: &'b mut Batch,
@@ -33,35 +34,31 @@ struct Census<'b> {
 impl Census<'_> {
     fn of_journal(&mut self, line: &Line<'_>, entry: &Entry<'_>) {
         let origin = sources::origin(sources::of_entry(entry), entry);
-        if unknown::level(entry, origin) >= Some(Level::Error) {
-            let (unit, message, pod) =
-                (unknown::unit(entry, origin), entry.message(), scan::subject(entry.body).0);
-            let message = self.batch.secrets.apply(&message);
-            let pod = (!pod.namespace.is_empty() && !pod.name.is_empty())
-                .then(|| (pod.namespace.to_owned(), pod.name.to_owned()));
-            if !is_harmless(unit, &message) {
-                self.add(line, entry, origin, (unit.to_owned(), pod, errors::template(&message)), &message);
-            }
-        }
+        let Some((_, unit, message)) = unknown::error_in(entry, origin) else { return };
+        let pod = scan::subject(entry.body).0;
+        let pod = (!pod.namespace.is_empty() && !pod.name.is_empty())
+            .then(|| (pod.namespace.to_owned(), pod.name.to_owned()));
+        self.add(line, entry, origin, (unit, pod), &message);
     }
 
     fn of_program(&mut self, line: &Line<'_>) {
         let entry = line.container_entry().unwrap_or(Entry::bare(line.text));
         if unknown::level(&entry, Origin::OtherUnit) >= Some(Level::Error) {
-            let message = last_error::message(&entry);
-            let message = self.batch.secrets.apply(&message);
-            self.add(
-                line,
-                &entry,
-                Origin::ContainerLog,
-                (String::new(), None, errors::template(&message)),
-                &message,
-            );
+            self.add(line, &entry, Origin::ContainerLog, ("", None), &last_error::message(&entry));
         }
     }
 
-    fn add(&mut self, line: &Line<'_>, entry: &Entry<'_>, origin: Origin, key: Key, message: &str) {
+    fn add(
+        &mut self,
+        line: &Line<'_>,
+        entry: &Entry<'_>,
+        origin: Origin,
+        (unit, pod): (&str, Option<PodName>),
+        message: &str,
+    ) {
         let (Census { batch, indices }, stamp) = (self, entry.stamp().map(|(stamp, _)| stamp));
+        let message = &batch.secrets.apply(message);
+        let key = (unit.to_owned(), pod, errors::template(message));
         let index = *indices.entry((entry.prefix.host.to_owned(), key)).or_insert_with_key(|(host, key)| {
             let ((unit, pod, template), stream) =
                 (key.clone(), batch.stream(host, origin, entry.writer_pid(origin)));

@@ -46,4 +46,4 @@ pub use sources::objects::{ListedEvent, NamedObject, events_in, names_in};
 pub use store::packed::{Observations, Packed};
 pub use store::parsed::{File, Parsed};
 pub use text::causes::{cause_in, mentions};
-pub use text::errors::{is_vague, is_wrapper, registry_of, slug, template, without_numbers};
+pub use text::errors::{Mask, is_vague, is_wrapper, registry_of, slug, template};

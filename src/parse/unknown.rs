@@ -26,7 +26,7 @@ static STATED_LEVEL: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The level, the writer and the words of an error that is not known to be harmless.
-fn error_in<'a>(entry: &Entry<'a>, origin: Origin) -> Option<(Level, &'a str, String)> {
+pub fn error_in<'a>(entry: &Entry<'a>, origin: Origin) -> Option<(Level, &'a str, String)> {
     let level = level(entry, origin).filter(|level| *level >= Level::Error)?;
     let (unit, message) = (unit(entry, origin), entry.message());
     let writer = if origin == Origin::UnknownKlog { "kubelet" } else { unit };

@@ -7,8 +7,11 @@ mod check;
 mod custom;
 mod draft;
 mod episode;
+mod grading;
 mod requires;
 mod rule;
+mod signing;
+mod subjects;
 mod unexplained_error;
 
 /// Joins findings into stories.

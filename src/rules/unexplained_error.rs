@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
@@ -30,9 +30,6 @@ pub static RULE: Rule = Rule {
 const TOGETHER: Duration = Duration::mins(2);
 const QUOTED: usize = 8;
 
-/// A log this short cannot show that anything lasts.
-const TOO_SHORT: Duration = Duration::mins(8);
-
 /// Why an error is worth a finding. Earlier variants say more.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Why {
@@ -58,10 +55,10 @@ type Suspect<'c> = (Why, ErrorRun<'c>);
 fn check<'c>(check: &Check<'c>) -> Vec<Draft> {
     let cluster = check.cluster;
     let of_pod = |id: PodId| cluster.pod(id).all(is_trouble).map(move |event| (Some(id), event));
-    let is_pasted = cluster.state.snapshot.is_none();
+
     let mut drafts = Vec::new();
     for (id, node) in cluster.each_node() {
-        let is_selection = is_pasted && (node.is_excerpt || node.is_mostly_errors || node.is_quoted);
+        let is_selection = cluster.are_errors_chosen(id);
         let own = node.all(is_trouble).map(|event| (None, event));
         let place = Place { node: Some(id), namespace: "", object: None, logged: node.logged, is_selection };
         drafts.extend(findings(check, place, own.chain(node.pods.iter().copied().flat_map(of_pod))));
@@ -81,7 +78,7 @@ fn check<'c>(check: &Check<'c>) -> Vec<Draft> {
         let is_well = |id: ObjectId| check.graph.object(id).health == Health::Well;
         let is_over =
             object.is_some_and(|id| is_well(id) || check.graph.object(id).owner.is_some_and(is_well));
-        let is_selection = (is_pasted || (cluster.state.pasted_at.is_some() && object.is_none())) && !is_over;
+        let is_selection = cluster.are_events_chosen(object.is_some()) && !is_over;
         let events = strays.into_iter().map(|stray| (None, &stray.event));
         drafts.extend(findings(check, Place { namespace, object, is_selection, ..nowhere }, events));
     }
@@ -113,23 +110,11 @@ fn findings<'c>(
 fn why(check: &Check<'_>, place: Place<'_>, run: &ErrorRun<'_>) -> Option<Why> {
     let (first, snapshot) = (run.first(), check.cluster.state.snapshot);
     let end = if first.source.is_api() { snapshot } else { place.logged.map(|logged| logged.to) };
-    let is_cut_off = |logged: Window| logged.length() < TOO_SHORT && logged.to - run.window.to <= TOGETHER;
-    // A log that holds a whole boot was not cut down to its errors, and every boot has some.
-    let has_booted = || {
-        place
-            .node
-            .is_some_and(|node| check.cluster.node(node).all(|kind| kind == Kind::Rebooted).next().is_some())
-    };
-    let is_pasted = match first.kind.is_unrecognised() {
-        true => {
-            place.is_selection
-                || (snapshot.is_none() && place.logged.is_some_and(is_cut_off) && !has_booted())
-        }
+    let is_pasted = match (first.kind.is_unrecognised(), place.node) {
+        (true, Some(node)) => place.is_selection || check.cluster.is_cut_off_at(node, run.window.to),
+        (true, None) => place.is_selection,
         // The rules know what is brief and routine, so only prose around such a line shows that it was meant.
-        false => {
-            place.is_selection
-                && (check.is_excerpt(place.node) || place.node.is_some_and(|node| check.is_quoted(node)))
-        }
+        (false, node) => place.is_selection && node.is_some_and(|node| check.cluster.is_amid_prose(node)),
     };
     let is_gone =
         first.source.is_api() && run.pod().is_some_and(|pod| check.cluster.pod(pod).fate == Fate::Gone);
@@ -196,8 +181,7 @@ fn subject(check: &Check<'_>, place: Place<'_>, run: &ErrorRun<'_>, window: Wind
         (None, Some(node)) => {
             let mut draft = check.about_node(RULE.id, node, window);
             let host = check.host(Some(node));
-            let pods: BTreeSet<PodId> = run.events.iter().filter_map(|(pod, _)| *pod).collect();
-            draft.pods.extend(pods.into_iter().map(Subject::Life));
+            draft.pods.extend(run.pods().into_iter().map(Subject::Life));
             let whom = match (writer, check.node_name(Some(node))) {
                 ("", "") => "the input".to_owned(),
                 ("", _) => host.to_owned(),

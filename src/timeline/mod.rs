@@ -8,17 +8,17 @@ mod changes;
 mod cluster;
 mod coverage;
 mod drains;
+mod errors;
 mod event;
+mod excerpts;
 mod gaps;
 mod kind_index;
-mod lasting;
 mod missing;
 mod notes;
 mod operators;
 mod placing;
 mod rollout;
 mod state;
-mod unknown_errors;
 
 /// Years and zones.
 mod clock {
@@ -69,9 +69,9 @@ pub use clock::calendar::Calendar;
 pub use clock::zones::{ClockOptions, Zone};
 pub use cluster::{Cluster, Stray};
 pub use drains::{Drain, drains};
+pub use errors::{ErrorRun, by_template, error_runs};
 pub use event::{Event, Mark, occurrences};
 pub use gaps::{Gap, LONGEST_SILENCE};
-pub use lasting::{ErrorRun, error_runs};
 pub use machines::boots::{Ending, Reboot, reboots};
 pub use machines::history::{Happening, history};
 pub use machines::node::{Journal, Node};
@@ -90,5 +90,3 @@ pub use pods::streaks::Streak;
 pub use pods::teardown::{HeldBy, Hold, TEARDOWN};
 pub use rollout::{InstallerOutcome, InstallerRun, Rollout};
 pub use state::{Age, ClusterState, Stage};
-
-pub use unknown_errors::{ErrorGroup, unknown_errors};

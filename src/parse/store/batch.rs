@@ -15,7 +15,7 @@ use crate::model::{
     Activity, Clock, Duration, FileId, FileStats, Interner, Kind, LineRef, Observation, Origin, Scope, Stamp,
     Stream, StreamId, Symbol, Time, ZoneHint,
 };
-use crate::parse::text::errors;
+use crate::parse::text::errors::{self, Mask};
 use crate::secrets::Secrets;
 
 #[derive(Default)]
@@ -324,7 +324,7 @@ impl Recorder<'_> {
             // Only a failure is reported in several lines.
             wording: if kind.nature().is_trouble { self.wording } else { 0 },
             figure,
-            shape: if detail.is_empty() { 0 } else { errors::shape(&detail) },
+            shape: if detail.is_empty() { 0 } else { Mask::Ids.hash(&detail) as u32 },
             stream: self.stream,
             line: LineRef::default(),
             namespace,

@@ -10,12 +10,12 @@ use super::report::{
     ObjectRef, Period, PodName, Release, Report, RuleCoverage, SCHEMA_VERSION, Suppressed, UnknownErrors,
     Verdict, Warning,
 };
-use crate::model::{LineRef, Place, PodId, Subject, digest};
+use crate::model::{Kind, LineRef, Place, PodId, Subject, digest};
 use crate::report::case::{Case, non_empty};
 use crate::report::documents::report::Alert;
 use crate::report::filter::Filter;
 use crate::rules::{Draft, Examined, Judgement, RULES, Requires};
-use crate::timeline::{ErrorGroup, Stage, unknown_errors};
+use crate::timeline::{ErrorRun, Stage, by_template};
 
 const UNKNOWN_GROUPS: usize = 5;
 const UNKNOWN_PODS: usize = 20;
@@ -280,17 +280,22 @@ impl Case<'_> {
         let pods = self.cluster.each_pod().filter(|(id, pod)| filter.has_pod(*id, pod));
         let nodes =
             self.cluster.each_node().filter(|(id, _)| filter.has_node(Some(*id)) && !filter.chooses_pods());
-        let mut groups = unknown_errors(pods, nodes.map(|(_, node)| node), filter.window());
+        let of_pods =
+            pods.flat_map(|(id, pod)| pod.all(Kind::is_unrecognised).map(move |event| (Some(id), event)));
+        let of_nodes = nodes.flat_map(|(_, node)| node.all(Kind::is_unrecognised).map(|event| (None, event)));
+        let events = of_pods.chain(of_nodes).filter(|(_, event)| filter.window().overlaps(event.window()));
+        let mut groups = by_template(events, |_, _| ());
+        groups.sort_by_cached_key(|group| std::cmp::Reverse(group.count()));
         groups.truncate(UNKNOWN_GROUPS);
-        let cited = self.resolve(groups.iter().map(|group| group.first.line));
-        let finish = |group: ErrorGroup<'_>| {
+        let cited = self.resolve(groups.iter().map(|group| group.first().line));
+        let finish = |group: ErrorRun<'_>| {
             Some(UnknownErrors {
-                wording: group.wording.clone(),
-                count: group.count,
+                count: group.count(),
                 from: group.window.from,
                 to: group.window.to,
-                pods: group.pods.iter().take(UNKNOWN_PODS).map(|pod| self.pod_name(*pod)).collect(),
-                example: cited.cite(Some(group.first.time), group.first.line)?,
+                pods: group.pods().into_iter().take(UNKNOWN_PODS).map(|pod| self.pod_name(pod)).collect(),
+                example: cited.cite(Some(group.first().time), group.first().line)?,
+                wording: group.template,
             })
         };
         groups.into_iter().filter_map(finish).collect()

@@ -28,8 +28,9 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
     for (id, node) in check.cluster.each_node() {
         let failures = node.all(|kind| matches!(kind, Kind::ApiUnreachable(_)));
         let episodes = episodes(failures, if node.is_excerpt { SILENCE } else { QUIET });
-        let lasting =
-            episodes.iter().filter(|episode| episode.window.length() >= BLIP || check.is_quoted(id));
+        let lasting = episodes
+            .iter()
+            .filter(|episode| episode.window.length() >= BLIP || check.cluster.is_each_line_meant(id));
         drafts.extend(lasting.map(|episode| report(check, id, episode)));
     }
     drafts

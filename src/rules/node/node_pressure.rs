@@ -59,7 +59,7 @@ fn report(check: &Check<'_>, id: NodeId, resource: &'static str, spell: &[&Event
             .cluster
             .node(id)
             .watched_from(last)
-            .filter(|_| has_begun && !check.is_excerpt(Some(id)))
+            .filter(|_| has_begun && !check.cluster.may_lack_lines(Some(id)))
         {
             Some(end) => (end, State::Ongoing),
             None => (last, check.repeats_to_end(Some(id), last, SILENCE)),

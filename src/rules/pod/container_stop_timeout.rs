@@ -118,7 +118,9 @@ fn grade(check: &Check<'_>, draft: Draft, pod: &Pod<'_>, stop: &Stop<'_>) -> Dra
     match (stop.run.exit, pod.fate) {
         (Some(_), _) if is_long => check.grade_harm(draft, State::Recovered),
         (Some(_), _) | (_, Fate::Gone) => draft.graded(State::Recovered, Severity::Info),
-        (None, Fate::Present) if is_long && (stop.failed.is_some() || !check.is_excerpt(pod.node)) => {
+        (None, Fate::Present)
+            if is_long && (stop.failed.is_some() || !check.cluster.may_lack_lines(pod.node)) =>
+        {
             draft.graded(State::Ongoing, Severity::Error)
         }
         _ => draft.graded(State::Unknown, Severity::Info),

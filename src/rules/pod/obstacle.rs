@@ -226,7 +226,7 @@ impl<'c> Attempts<'c> {
         let was_blip = has_ceased
             && window.length() < check.thresholds.brief
             && self.hold_up.status.is_none()
-            && !check.is_excerpt(self.pod.node);
+            && !check.cluster.may_lack_lines(self.pod.node);
         self.given_up().is_some_and(|asked| asked.time <= self.began)
             || was_blip
             || self.was_replaced(check)

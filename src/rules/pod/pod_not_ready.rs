@@ -44,7 +44,7 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
     let failures = pod.all(|kind| matches!(kind, Kind::ProbeFailed(Probe::Readiness | Probe::Startup, _)));
     let failing = failing_to_end(pod, failures, stated.is_some() && check.cluster.state.is_excerpt);
     // Pasted output does not say since when, so the pod's age has to do.
-    let is_timeless = stated.is_some_and(|event| check.cluster.state.pasted_at == Some(event.time));
+    let is_timeless = stated.is_some_and(|event| check.cluster.is_undated(event.time));
     let probed = failing.as_ref().map(|run| run.window.from);
     let began = stated.map(|event| event.time).filter(|_| !is_timeless || probed.is_none()).or(probed)?;
     let window = Window::new(began, pod.seen_until);

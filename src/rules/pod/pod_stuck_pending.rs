@@ -198,7 +198,7 @@ impl<'c> Wait<'c> {
             && (follows_restart
                 || is_in_batch
                 || self.began.source != Origin::Kubelet
-                || check.is_excerpt(self.pod.node))
+                || check.cluster.may_lack_lines(self.pod.node))
     }
 
     /// Events expire and are dropped, so a late start that only they tell needs a reason.

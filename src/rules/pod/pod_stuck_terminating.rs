@@ -66,14 +66,14 @@ impl<'c> Deletion<'c> {
 
     fn is_deadline_inferred(&self, check: &Check<'_>) -> bool {
         let is_guess = matches!(self.pod.grace.source, GraceSource::Assumed | GraceSource::OwnerTemplate);
-        self.stated.is_none() && (is_guess || check.is_excerpt(self.pod.node))
+        self.stated.is_none() && (is_guess || check.cluster.may_lack_lines(self.pod.node))
     }
 }
 
 fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
     let deletion = Deletion::of(pod)?;
     let (window, overdue) = (Window::new(deletion.request.time, pod.seen_until), deletion.overdue());
-    if pod.object.is_some_and(|object| object.is_row) && check.cluster.state.pasted_at == Some(window.from) {
+    if pod.object.is_some_and(|object| object.is_row) && check.cluster.is_undated(window.from) {
         return Some(of_unknown_length(check, id, &deletion, window));
     }
 
@@ -118,7 +118,8 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
         .impairs(PodFunction::Service)
         .includes(PodFunction::Stop);
     let is_proven = is_stuck
-        && (draft.confidence == Confidence::Observed || (hold.is_some() && !check.is_excerpt(pod.node)));
+        && (draft.confidence == Confidence::Observed
+            || (hold.is_some() && !check.cluster.may_lack_lines(pod.node)));
     Some(match pod.fate {
         Fate::Gone => check.grade_harm(draft, State::Recovered),
         Fate::Present => {

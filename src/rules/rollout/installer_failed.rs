@@ -234,5 +234,5 @@ fn is_stuck(check: &Check<'_>, record: &Record<'_>, revision: u32, when: Time) -
     let end = check.cluster.state.snapshot.max(check.cluster.node(rollout.node).watched_from(when));
     let failures = record.revisions.get(&revision).map_or(0, |attempts| attempts.failures);
     let has_lasted = end.is_some_and(|end| end - when >= check.thresholds.lasting) || failures >= PERSISTENT;
-    has_lasted && !is_retrying && !check.is_excerpt(Some(rollout.node))
+    has_lasted && !is_retrying && !check.cluster.may_lack_lines(Some(rollout.node))
 }

@@ -1,6 +1,6 @@
-//! Reduces errors to templates, and tells which of them go on to the end of the data.
+//! Groups errors by their templates, and tells which of them go on to the end of the data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::event::{Event, occurrences};
 use crate::model::{Duration, PodId, Time, Window};
@@ -19,37 +19,54 @@ const SLOWEST_RETRY: Duration = Duration::mins(20);
 const FEWEST_REPEATS: u64 = 5;
 const SHORTEST: Duration = Duration::mins(7);
 
-/// The last spell of one template.
+/// The occurrences of one error.
 pub struct ErrorRun<'a> {
+    /// Empty for a known kind of line, which its kind tells from others.
+    pub template: String,
     /// In order of time, each with the pod that it is about. Never empty.
     pub events: Vec<(Option<PodId>, &'a Event<'a>)>,
     pub window: Window,
 }
 
-pub fn error_runs<'a>(events: impl Iterator<Item = (Option<PodId>, &'a Event<'a>)>) -> Vec<ErrorRun<'a>> {
-    let mut wordings: foldhash::HashMap<&str, String> = Default::default();
-    let mut templates: BTreeMap<_, Vec<(Option<PodId>, &Event<'_>)>> = BTreeMap::new();
+/// One group for each template, among the events that `apart` does not tell apart.
+pub fn by_template<'a, K: Ord>(
+    events: impl Iterator<Item = (Option<PodId>, &'a Event<'a>)>,
+    apart: impl Fn(Option<PodId>, &'a Event<'a>) -> K,
+) -> Vec<ErrorRun<'a>> {
+    let mut templates: foldhash::HashMap<&str, String> = Default::default();
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (pod, event) in events {
-        let (kind, is_known) = (event.kind, !event.kind.is_bare_error());
-        let wording = match is_known {
-            true => String::new(),
-            false => wordings.entry(event.detail()).or_insert_with(|| template(event.detail())).clone(),
-        };
-        // Many pods that each stumble once over a known step are churn.
-        let key = (kind.order(), pod.filter(|_| is_known), event.part(), wording, event.source.is_api());
-        templates.entry(key).or_default().push((pod, event));
+        let words = if event.kind.is_bare_error() { event.detail() } else { "" };
+        let template = templates.entry(words).or_insert_with(|| template(words)).clone();
+        groups.entry((apart(pod, event), template)).or_default().push((pod, event));
     }
-    templates.into_values().filter_map(last_spell).collect()
+    let run = |((_, template), mut events): ((K, String), Vec<(Option<PodId>, &'a Event<'a>)>)| {
+        events.sort_by_key(|(_, event)| event.time);
+        let window = events.iter().map(|(_, event)| event.window()).reduce(Window::union)?;
+        Some(ErrorRun { template, events, window })
+    };
+    groups.into_iter().filter_map(run).collect()
 }
 
-fn last_spell<'a>(mut events: Vec<(Option<PodId>, &'a Event<'a>)>) -> Option<ErrorRun<'a>> {
-    events.sort_by_key(|(_, event)| event.time);
-    let window = *Window::merged(events.iter().map(|(_, event)| event.window()), SILENCE).last()?;
-    events.retain(|(_, event)| event.time >= window.from);
-    Some(ErrorRun { events, window })
+/// The last spell of each error of each writer.
+pub fn error_runs<'a>(events: impl Iterator<Item = (Option<PodId>, &'a Event<'a>)>) -> Vec<ErrorRun<'a>> {
+    // Many pods that each stumble once over a known step are churn.
+    let apart = |pod: Option<PodId>, event: &'a Event<'a>| {
+        (event.kind.order(), pod.filter(|_| !event.kind.is_bare_error()), event.part(), event.source.is_api())
+    };
+    by_template(events, apart).into_iter().filter_map(ErrorRun::last_spell).collect()
 }
 
 impl<'a> ErrorRun<'a> {
+    fn last_spell(mut self) -> Option<ErrorRun<'a>> {
+        let window = *Window::merged(self.events.iter().map(|(_, event)| event.window()), SILENCE).last()?;
+        self.events.retain(|(_, event)| event.time >= window.from);
+        Some(ErrorRun { window, ..self })
+    }
+
+    pub fn pods(&self) -> BTreeSet<PodId> {
+        self.events.iter().filter_map(|(pod, _)| *pod).collect()
+    }
     pub fn first(&self) -> &'a Event<'a> {
         self.events[0].1
     }
