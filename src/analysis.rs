@@ -159,6 +159,7 @@ fn require_content(
         || parsed.extras.activity.iter().any(|activity| is_node_log(activity) && is_in(activity.stream))
         || parsed.extras.conditions.iter().any(|condition| is_in(condition.stream))
         || observations.iter().any(|seen| seen.kind.is_evidence_alone() && is_in(seen.stream))
+        || parsed.extras.clues.iter().any(|clue| parsed.line_order(clue.line).0 == index)
         || parsed.superseded.iter().any(|member| member.input == index)
         || parsed.saved_reports.iter().any(|(input, _)| *input == index)
         || problems().any(|problem| problem.loss == Loss::Unknown);

@@ -259,3 +259,13 @@ pub struct ErrorTally {
     /// The first line, without its time and header.
     pub message: String,
 }
+
+/// Words of trouble in a paste, of a form that no reader knows.
+pub struct Clue {
+    /// Among those of its text, the most telling first.
+    pub rank: usize,
+    pub line: LineRef,
+    pub words: String,
+    /// How many lines say much the same.
+    pub count: u64,
+}

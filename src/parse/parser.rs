@@ -218,7 +218,9 @@ impl Sink for Parser<'_> {
         }
         let Reading { mut batch, pasted } = self.parse(member, piece);
         // Prose around objects is not a log that went unread.
-        if (pasted.is_some() || member.role == Role::ObjectsOrJournal && batch.stats.prose == 1)
+        if (pasted.is_some()
+            || !batch.extras.clues.is_empty()
+            || member.role == Role::ObjectsOrJournal && batch.stats.prose == 1)
             && batch.stats.entries == 0
         {
             batch.stats.prose = 0;

@@ -30,7 +30,9 @@ pub fn error_in<'a>(entry: &Entry<'a>, origin: Origin) -> Option<(Level, &'a str
     let level = level(entry, origin).filter(|level| *level >= Level::Error)?;
     let (unit, message) = (unit(entry, origin), entry.message());
     let writer = if origin == Origin::UnknownKlog { "kubelet" } else { unit };
-    (!harmless::is_harmless(writer, &message)).then_some((level, unit, message))
+    // One word is what is left of a line that was cut.
+    let says_something = level == Level::Fatal || message.contains(' ');
+    (says_something && !harmless::is_harmless(writer, &message)).then_some((level, unit, message))
 }
 
 /// For an entry whose wording is known, and of which its reader made nothing. Its cause may still be real.

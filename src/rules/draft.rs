@@ -55,6 +55,8 @@ pub struct Draft {
     pub(super) is_of_audit: bool,
     /// It is dropped too if its node has any other problem at the time.
     pub(super) is_secondary: bool,
+    /// It is dropped if there is any other problem at all.
+    pub(super) is_last_resort: bool,
     /// Revises it once the findings that it led to are known.
     pub(super) weigh: Option<fn(Draft, &[&Draft]) -> Draft>,
     /// Findings with one signature fold only if they agree in this too.
@@ -99,6 +101,7 @@ impl Draft {
             claims: Claims::default(),
             stands_for: None,
             is_secondary: false,
+            is_last_resort: false,
             was_someones_doing: false,
             is_of_audit: false,
             weigh: None,

@@ -4,6 +4,7 @@
 
 mod alert_firing;
 mod check;
+mod clues;
 mod custom;
 mod draft;
 mod episode;
@@ -149,7 +150,9 @@ pub use rule::Rule;
 
 pub fn judge(cluster: &Cluster<'_>, graph: &Graph<'_>, config: &Config, members: Members) -> Judged {
     let check = Check::new(cluster, graph, &config.thresholds);
-    causes::story::tell(drafts(&check, config), &check, config, members)
+    let mut judged = causes::story::tell(drafts(&check, config), &check, config, members);
+    clues::add_to_lead(judged.findings.iter_mut().map(|finding| &mut finding.draft), &check);
+    judged
 }
 
 fn drafts(check: &Check<'_>, config: &Config) -> Vec<Draft> {

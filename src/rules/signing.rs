@@ -39,8 +39,12 @@ impl Check<'_> {
 
     /// Needs the pods that give its node a pod network.
     pub fn needs_network_pods(&self, draft: Draft) -> Draft {
-        let pods = draft.node.map_or(&[][..], |node| &self.cluster.node(node).network_pods);
-        pods.iter().fold(draft, |draft, pod| {
+        /// Where their nodes are not known, every pod would need every one.
+        const MOST: usize = 20;
+        let pods = draft
+            .node
+            .map_or(&self.cluster.unplaced_network_pods, |node| &self.cluster.node(node).network_pods);
+        pods.iter().take(if draft.node.is_some() { usize::MAX } else { MOST }).fold(draft, |draft, pod| {
             draft.needs(Resource::Pod(Subject::Life(*pod), PodFunction::Service), Fit::OVERLAP)
         })
     }

@@ -3,13 +3,14 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::check::Check;
+use super::clues::{self, headline};
 use super::draft::Draft;
 use super::requires::Requires;
 use super::rule::{Causes, Rule};
 use crate::graph::Health;
 use crate::model::{
     Duration, Kind, NodeFunction, NodeId, ObjectId, ObjectName, Origin, Part, PodFunction, PodId, Resource,
-    Severity, State, Subject, Window, boundary, count, stable_namespace, times,
+    Severity, State, Subject, Window, count, stable_namespace, times,
 };
 use crate::timeline::{ErrorRun, Event, Fate, Stray, cause_in, error_runs, is_wrapper};
 
@@ -82,6 +83,7 @@ fn check<'c>(check: &Check<'c>) -> Vec<Draft> {
         let events = strays.into_iter().map(|stray| (None, &stray.event));
         drafts.extend(findings(check, Place { namespace, object, is_selection, ..nowhere }, events));
     }
+    clues::add_last_resort(RULE.id, check, &mut drafts);
     drafts
 }
 
@@ -146,7 +148,7 @@ fn report(check: &Check<'_>, place: Place<'_>, suspects: &mut [Suspect<'_>]) -> 
         Why::Excerpt => ("excerpt", "an error among the pasted lines".to_owned()),
     };
     let draft = draft
-        .summary(format!("{whom} has {what}: {}", headline(&error)))
+        .summary(format!("{whom} has {what}{}", headline(&error)))
         .say(cause_of(main).map_or("mustread has no rule for this error.".to_owned(), |cause| {
             format!("Its cause is of a known kind: {}.", cause.name().replace('-', " "))
         }))
@@ -225,16 +227,6 @@ fn words(event: &Event<'_>) -> String {
         (false, part, "") => format!("{kind} ({part})"),
         (false, "", error) => format!("{kind}: {error}"),
         (false, part, error) => format!("{kind} ({part}): {error}"),
-    }
-}
-
-fn headline(error: &str) -> String {
-    const BYTES: usize = 240;
-    let start = &error[..boundary(error, BYTES)];
-    if start == error {
-        error.to_owned()
-    } else {
-        format!("{} …", start.rsplit_once(' ').map_or(start, |(words, _)| words))
     }
 }
 

@@ -1,5 +1,7 @@
 //! All that is known of one cluster, and the order in which it is worked out.
 
+use itertools::Itertools;
+
 use super::changes::Changes;
 use super::clock::calendar::Calendar;
 use super::clock::zones::ClockOptions;
@@ -18,8 +20,8 @@ use super::pods::{assemble, fate, identity, links};
 use super::rollout::{self, OperandEvent, Rollout};
 use super::state::ClusterState;
 use crate::model::{
-    ContainerLog, Duration, Kind, LineRef, NodeId, Objects, Operand, PodId, StreamId, Subject, Time, Window,
-    first_label, provides_network,
+    Clue, ContainerLog, Duration, Kind, LineRef, NodeId, Objects, Operand, PodId, StreamId, Subject, Time,
+    Window, first_label, provides_network,
 };
 use crate::parse::Observations;
 use crate::parse::{Parsed, registry_of, slug};
@@ -46,6 +48,10 @@ pub struct Cluster<'a> {
     pub container_logs: Vec<&'a ContainerLog>,
     /// Errors that are about no pod and come from no known node.
     pub strays: Vec<Stray<'a>>,
+    /// The most telling first. Notes beside a whole gather add nothing to it.
+    pub clues: Vec<&'a Clue>,
+    /// The pods of the network plugin whose node is not known, as in a table.
+    pub unplaced_network_pods: Vec<PodId>,
     /// The pods of workloads whose every pod fails.
     pub failing_streaks: Vec<Streak>,
     pub changes: Changes<'a>,
@@ -87,11 +93,15 @@ impl<'a> Cluster<'a> {
         let mut pods = assemble::all_pods(sorted.names, placer, &context);
         let changes = Changes::new(&parsed.extras.objects.audit);
         add_deletions(&mut pods, &changes);
-        for (index, pod) in pods.iter().enumerate() {
-            if let Some(node) = pod.node {
-                let (node, id) = (&mut nodes[node.0 as usize], PodId(index as u32));
-                node.pods.push(id);
-                node.network_pods.extend(provides_network(pod.namespace, pod.name).then_some(id));
+        let mut unplaced_network_pods = Vec::new();
+        for (id, pod) in (0..).map(PodId).zip(&pods) {
+            let of_network = provides_network(pod.namespace, pod.name).then_some(id);
+            match pod.node.map(|node| &mut nodes[node.0 as usize]) {
+                Some(node) => {
+                    node.pods.push(id);
+                    node.network_pods.extend(of_network);
+                }
+                None => unplaced_network_pods.extend(of_network),
             }
         }
         let (api_servers, notes): (Vec<_>, Vec<_>) = merge(parsed, sorted.rollouts)
@@ -101,8 +111,11 @@ impl<'a> Cluster<'a> {
         let operators = operators::troubles(parsed, &calendar, &state);
         let coverage = Coverage::new(parsed, &calendar, &state, &nodes);
         let api_servers = api_servers.into_iter().map(|note| note.event).collect();
+        let clues = parsed.extras.clues.iter().filter(|_| state.gathered_at.is_none());
         Cluster {
             strays,
+            unplaced_network_pods,
+            clues: clues.sorted_by_key(|clue| (clue.rank, parsed.line_order(clue.line))).collect(),
             notes: super::notes::build(parsed, sorted.cluster, &pods),
             changes,
             objects: &parsed.extras.objects,

@@ -33,7 +33,7 @@ const PASTES: &[(&str, &[(&str, &str)])] = &[
         &[
             ("cluster-version-failing", "the upgrade to 4.16.2"),
             ("csr-pending", "35 min"),
-            ("node-not-ready", "wk-2 is not ready"),
+            ("node-not-ready", "wk-2 is NotReady"),
             ("operator-degraded", "machine-config is Degraded"),
             ("pool-stalled", "1 of 4 nodes"),
         ],
@@ -211,7 +211,7 @@ fn a_support_bundle_has_lists_of_objects_without_a_kind() {
         file("cluster-resources/nodes.json", nodes.to_string()),
         file("cluster-resources/pods/idle.json", "[]"),
     ]);
-    assert_eq!(summaries(&report), ["wk-1 has been not ready for 60 min"]);
+    assert_eq!(summaries(&report), ["wk-1 has been NotReady for 60 min"]);
     assert_eq!(warnings(&report), "[]");
 }
 
@@ -233,4 +233,78 @@ fn a_split_archive_and_a_wide_zstd_window_are_named() {
     assert!(run("gather.tar.gz.aa", first).1.contains("split archive"));
     assert!(run("gather.tar.gz.ab", second).1.contains("split archive"));
     assert!(run("gather.tar.zst", [0x28, 0xb5, 0x2f, 0xfd, 0, 0xa8, 1, 0, 0]).1.contains("zstd window"));
+}
+
+fn lead_of(text: &str) -> String {
+    problems(&of_file(text))
+        .first()
+        .map(|lead| format!("{} {}", lead["summary"], lead["quotes"]))
+        .unwrap_or_default()
+}
+
+const READY_NODE: &str =
+    "$ oc get nodes\nNAME   STATUS   ROLES    AGE   VERSION\nwk-1   Ready    worker   9d    v1.30.2\n";
+
+#[test]
+fn a_programs_words_of_trouble_are_found_in_any_form() {
+    for (text, words) in [
+        ("It stops with **the ledger volume could not be sealed** every time.", "could not be sealed"),
+        ("My hook fails with: three of the five shards are missing", "shards are missing"),
+        ("I get this error\nthe kiln is unavailable\nWhat now?", "the kiln is unavailable"),
+        ("```\nshard 1 is healthy\nshard 2 is unhealthy\n```", "shard 2 is unhealthy"),
+        (
+            "The log has:\nI0304 10:00:00.000000       1 kiln.go:4] firing rejected for shelf 2",
+            "firing rejected",
+        ),
+        ("```\n{\"state\": {\"message\": \"glaze \\\"blue\\\" not found\"}}\n```", "not found"),
+        ("$ oc get kilns\nNAME   STATUS\nbig    Error: the door of the kiln is open", "the kiln is open"),
+        (&format!("```\n{}```", "10:00:01 waiting for the kiln to cool\n".repeat(3)), "waiting for the kiln"),
+        ("fatal: [kiln]: FAILED! => {\n  \"msg\": \"the flue does not exist\"\n}", "flue does not exist"),
+    ] {
+        assert!(lead_of(text).contains(words), "{text}: {}", lead_of(text));
+    }
+}
+
+#[test]
+fn talk_code_and_success_are_no_trouble() {
+    for text in [
+        "We had errors last year, and I think the job failed once.",
+        "Does \"connection refused\" mean that the server failed?",
+        "```\nif err != nil {\n  return fmt.Errorf(\"failed to fire: %w\", err)\n}\n# it cannot be cold\n```",
+        "```\nok=12 changed=3 unreachable=0 failed=0\nfinished with no errors\n```",
+        "```\n10:00:01 waiting for the kiln\n```",
+        "$ kubeadm init\n[WARNING Tool]: chisel not found\nYour control-plane has initialized successfully!",
+        "```\nerror-pages is up at /srv/failed/index.html\n```",
+    ] {
+        assert_eq!(lead_of(&format!("{READY_NODE}\nThanks for any help.\n{text}\n")), "", "{text}");
+    }
+    assert!(run("talk.txt", "We had errors last year.\n").1.contains("paste the output of"));
+}
+
+#[test]
+fn an_error_beside_a_bare_status_is_quoted_with_it() {
+    let text = READY_NODE.replace("Ready   ", "NotReady")
+        + "\nOn the node:\n```\nthe lease of wk-1 has expired\n```\n";
+    assert_eq!(problems(&of_file(&text)).len(), 1);
+    assert!(lead_of(&text).contains("NotReady") && lead_of(&text).contains("lease of wk-1 has expired"));
+}
+
+#[test]
+fn pods_with_no_node_wait_for_the_network_plugins_pod() {
+    let rows = "NAMESPACE  NAME  READY  STATUS  RESTARTS  AGE\nshop  cart-0  0/1  ContainerCreating  0  25m\n\
+                kube-system  kube-flannel-ds-x7k2p  0/1  Init:0/1  0  24m\n";
+    assert!(findings(&of_file(rows))[0]["summary"].as_str().unwrap().contains("kube-flannel"));
+}
+
+#[test]
+fn an_object_that_is_cut_inside_a_quoted_value_keeps_its_earlier_conditions() {
+    let text = "See:\n```\nkind: Kiln\nmetadata:\n  name: big\nstatus:\n  conditions:\n  - message: the flue is blocked\n    \
+                status: \"True\"\n    type: Degraded\n  - message: 'cut in the mid";
+    assert!(lead_of(text).contains("Kiln big is Degraded"), "{}", lead_of(text));
+}
+
+#[test]
+fn a_header_is_read_in_any_case() {
+    let text = "Name     Ready   Status             Restarts   Age\ncart-0   0/1     CrashLoopBackOff   9          2h\n";
+    assert_eq!(findings(&of_file(text))[0]["rule"], "crash-loop");
 }

@@ -13,6 +13,8 @@ pub struct Prompt {
     /// Such as `oc` or `systemctl`.
     pub program: String,
     pub verb: String,
+    /// The number of its row.
+    pub row: u32,
     /// The machine that `ssh` or `oc debug` ran it on.
     pub host: String,
     pub namespace: String,
@@ -47,9 +49,14 @@ impl Prompt {
         let is_plain = command.name("sign").is_some() || !host.is_empty();
         (is_plain || (CLIENTS.contains(&program) && !arguments.is_empty())).then(|| Prompt {
             program: program.to_owned(),
+            row: row.number,
             host,
             ..Prompt::parse(arguments)
         })
+    }
+
+    pub fn is_client(&self) -> bool {
+        CLIENTS.contains(&self.program.as_str())
     }
 
     pub fn name_of(&self, kind: &str) -> Option<&str> {

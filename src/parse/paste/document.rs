@@ -23,6 +23,8 @@ const OPENERS: [&str; 12] = [
     "lastHeartbeatTime",
 ];
 
+const MOST_CUT_ROWS: usize = 4;
+
 pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
     let words = rows[0].words();
     let key = words.trim_start_matches(['-', ' ', '"']).split(['"', ':']).next().unwrap_or_default();
@@ -34,7 +36,10 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
     }
     let is_json = is_json || words.starts_with('"');
     let rows = &rows[..if is_json { json_length(rows) } else { yaml_length(rows) }];
-    let found = parse(rows, is_json);
+    // A paste may end in the middle of a quoted value.
+    let without_last =
+        |cut: usize| parse(&rows[..rows.len().checked_sub(cut).filter(|rest| *rest > 0)?], is_json);
+    let found = (0..if is_json { 1 } else { MOST_CUT_ROWS }).find_map(without_last);
     let is_read = found.as_ref().is_some_and(|found| {
         !is_json || found.iter().any(|node| !kind_by_shape(node).is_empty()) || found.iter().any(is_fragment)
     });

@@ -9,11 +9,7 @@ use super::sheet::{Sheet, Sighting};
 use crate::parse::text::errors;
 
 /// How a program's error begins or ends. No sentence of a report does.
-const MARKS: [&str; 18] = [
-    r"^\* \S+: (?:Unsupported|Invalid|Required) value|^Internal Error: ",
-    r"^(?:Process|Main PID): \d+ .*\(code=exited, status=[1-9]",
-    r"^\w+\.go:\d+\] .*(?:[Ff]ail|[Ee]rror|[Uu]nable|not found|not ready)",
-    r"^pod has unbound (?:immediate )?PersistentVolumeClaims",
+const MARKS: [&str; 14] = [
     r"^(?:error|Error|fatal|Fatal|fatal error|panic|Caused by): \S",
     r"^(?:ERROR|FATAL|ERRO|FATA)(?:\[\d+\]|:)? +\S",
     r"^level=(?:error|fatal) msg=\S",
@@ -30,16 +26,6 @@ const MARKS: [&str; 18] = [
     r"^admission webhook \S+ denied|^\S+ \S+ is forbidden: ",
 ];
 static ERROR: LazyLock<Regex> = LazyLock::new(|| pattern(&MARKS.join("|").replace(r"\b", r"(?-u:\b)")));
-/// In a code block or a task's output these words are a program's, unless a comment or a manifest holds them.
-static FAILS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(concat!(
-        r"^[^#/:]*(?-u:\b)(?:[Ff]ailed to|[Uu]nable to|[Cc]ould not) [a-z]|^[^#]*  Error: \S",
-        // A time, and then a level.
-        r"|^\d[^ ]* (?:\S+ ){0,2}\[?(?:ERROR|FATAL|ERR|FTL)\]? \S+ \S",
-    ))
-});
-/// crc gives up with a warning. The row before it says what it waited for.
-static GIVES_UP: LazyLock<Regex> = LazyLock::new(|| pattern(r"^WARN +.*(?:is not ready|not stable)"));
 /// A mistyped command says nothing of the cluster.
 const SLIPS: [&str; 8] = [
     "have a resource type",
@@ -53,27 +39,21 @@ const SLIPS: [&str; 8] = [
 ];
 
 pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
-    let (row, program) = (&rows[0], sheet.prompt.program.as_str());
+    // Only what fails at once is sure to be the command's own error, and not one that it shows.
+    let row = &rows[0];
+    let is_own = row.number <= sheet.prompt.row + 1 || !sheet.prompt.is_client();
+    let program = if is_own { sheet.prompt.program.as_str() } else { "" };
     let text = row.words().trim_start_matches(['│', '`', ' ']).trim_end_matches('`');
-    if let Some(next) =
-        rows.get(1).filter(|next| next.words().starts_with("WARN") && GIVES_UP.is_match(next.words()))
-    {
-        let detail = format!(
-            "{}. Before that: {}",
-            next.words().trim_start_matches("WARN "),
-            text.trim_start_matches("INFO ")
-        );
-        sheet.sightings.push(Sighting::error(next, program, &detail));
-        return Some(2);
-    }
     // The kubelet's and the runtime's entries go on in indented rows.
     let is_continuation = row.indent() > 0 && row.written.starts_with('\t') && !text.starts_with('[');
-    let is_error = ERROR.is_match(text) || ((sheet.is_fenced || row.is_from_json) && FAILS.is_match(text));
-    if is_continuation || !is_error || row.has_entries() || sheet.is_expectation {
+
+    if is_continuation || !ERROR.is_match(text) || row.has_entries() || sheet.is_expectation {
         return None;
     }
-    let error = (!SLIPS.iter().any(|slip| text.contains(slip)))
-        .then(|| Sighting::error(row, program, errors::core(text)));
-    sheet.sightings.extend(error);
+    sheet.sightings.extend((!is_slip(text)).then(|| Sighting::error(row, program, errors::core(text))));
     Some(1)
+}
+
+pub fn is_slip(error: &str) -> bool {
+    SLIPS.iter().any(|slip| error.contains(slip))
 }

@@ -4,6 +4,7 @@
 //! objects do the rest, so a paste gives the findings that the objects would give.
 
 mod build;
+mod clues;
 mod command;
 mod context;
 mod describe;
@@ -72,6 +73,9 @@ pub fn read(chunk: &Chunk<'_>, member: &Member, log: &mut Batch) -> Paste {
     let rows = row::split(text);
     let (mut sheet, mut taken) = scan(text, &rows, !member.is_named);
     take_repeats(&rows, &mut taken);
+    if member.is_named && chunk.lines_before == 0 && chunk.own.end == chunk.text.len() {
+        clues::record(&rows, &taken, log);
+    }
     dump::record(&sheet.logs, text, log);
     let rejoined = std::mem::take(&mut sheet.rejoined);
     let objects = sheet.has_objects().then(|| Pasted {
@@ -103,7 +107,7 @@ fn scan(text: &str, rows: &[Row<'_>], is_among_others: bool) -> (Sheet, Vec<bool
         let forms = if rest[0].is_blank() { &[] } else { FORMS };
         let length = forms.iter().find_map(|form| form(rest, &mut sheet)).unwrap_or(0);
         taken[next..next + length].fill(true);
-        sheet.is_fenced ^= rest[..length.max(1)].iter().filter(|row| row.is_fence()).count() % 2 == 1;
+
         next += length.max(1);
     }
     installer::conclude(&mut sheet);

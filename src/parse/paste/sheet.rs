@@ -64,8 +64,7 @@ pub struct Sheet {
     /// The kind and the header of the table under this command, and the number of its last row.
     pub table: Option<(String, Header, u32)>,
     pub is_expectation: bool,
-    /// Between two fences of a code block, where all is a program's output.
-    pub is_fenced: bool,
+
     pub is_of_installer: bool,
     pub has_running_unit: bool,
     /// The text is one file of a folder.

@@ -60,8 +60,8 @@ static OF_UNIT: Wordings = Wordings::new(
     no_subject,
     &[&[
         Wording {
-            forms: &[Like("Main process exited, <status>")],
-            releases: "239+",
+            forms: &[Like("Main process exited, <status>"), Like("main process exited, <status>")],
+            releases: "219+",
             sample: "Main process exited, code=exited, status=1/FAILURE",
             means: Read("kubelet-exited", exited),
         },

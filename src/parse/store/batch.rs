@@ -217,6 +217,7 @@ impl Batch {
             && self.extras.objects.etcd.is_empty()
             && self.extras.grep_matches.is_empty()
             && self.extras.error_tallies.is_empty()
+            && self.extras.clues.is_empty()
     }
 
     /// Takes out what is bulky, and packs it.
@@ -263,6 +264,7 @@ impl Batch {
         extras.last_errors.append(&mut mine.last_errors);
         extras.grep_matches.append(&mut mine.grep_matches);
         extras.error_tallies.append(&mut mine.error_tallies);
+        extras.clues.append(&mut mine.clues);
         extras.objects.append(mine.objects);
         observations
     }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::lines::TextStore;
 use crate::model::{
-    Activity, CitedLines, Condition, ErrorTally, FileId, FileStats, LastError, LineRef, Loss, Member,
+    Activity, CitedLines, Clue, Condition, ErrorTally, FileId, FileStats, LastError, LineRef, Loss, Member,
     Objects, Origin, Place, Problem, Stream, StreamId, Symbols, Time, ZoneHint,
 };
 
@@ -74,6 +74,7 @@ pub struct Extras {
     pub last_errors: Vec<LastError>,
     pub objects: Objects,
     pub error_tallies: Vec<ErrorTally>,
+    pub clues: Vec<Clue>,
     /// For a grep pattern's index: how many lines of a piece matched, and the first.
     pub grep_matches: Vec<(usize, u64, LineRef)>,
 }

@@ -51,6 +51,8 @@ pub fn without_explained(mut drafts: Vec<Draft>) -> Vec<Draft> {
     };
     let mut dropped = drafts.iter().map(is_explained).collect::<Vec<bool>>().into_iter();
     drafts.retain(|_| dropped.next() != Some(true));
+    let has_problem = drafts.iter().any(|draft| !draft.is_last_resort && draft.severity > Severity::Info);
+    drafts.retain(|draft| !(draft.is_last_resort && has_problem));
     drafts
 }
 

@@ -38,7 +38,9 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>) -> Option<Draft> {
     }
     let around = node.during(Window::at(death.time).widened(ONE_DEATH));
     let last = |kind: Kind| around.iter().rfind(|event| event.kind == kind);
-    let (fatal, exit) = (last(Kind::KubeletFatal), last(Kind::KubeletExited));
+    // `systemctl status` may give only a result, where the journal has the exit status.
+    let exits = around.iter().filter(|event| event.kind == Kind::KubeletExited);
+    let (fatal, exit) = (last(Kind::KubeletFatal), exits.max_by_key(|exit| exit.detail().len()));
     let restart =
         around.iter().rfind(|event| event.kind == Kind::UnitRestarting && event.part().name() == "kubelet");
     let (error, end) =

@@ -102,7 +102,7 @@ fn report(check: &Check<'_>, id: NodeId, events: &[&Event<'_>], end: Time, state
         })
         .cause(cause.name())
         .summary(format!(
-            "{} {} not ready{}",
+            "{} {} NotReady{}",
             check.host(Some(id)),
             is_or_was(state, window),
             window.for_how_long()

@@ -2,6 +2,7 @@ use super::placement::with_placement;
 use crate::model::{
     Cause, ContainerRole, ContainerState, ContainerStatus, Duration, EventRole, Installer, Kind, LineRef,
     NodeFunction, Origin, Phase, PodFunction, PodId, Resource, Severity, State, Stated, Waiting, Window,
+    provides_network,
 };
 use crate::rules::causes::claims::Fit;
 use crate::rules::check::is_or_was;
@@ -31,7 +32,8 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(check: &Check<'_>) -> Vec<Draft> {
-    check.each_pod(|id, pod| report(check, id, pod))
+    let is_none_ready = !check.cluster.pods.iter().any(Pod::is_ready);
+    check.each_pod(|id, pod| report(check, id, pod, is_none_ready))
 }
 
 /// A kubelet adds the pods that it finds within this time of its start.
@@ -136,6 +138,11 @@ impl<'c> Wait<'c> {
         })
     }
 
+    fn is_creating(&self) -> bool {
+        let is_creating = |status: &ContainerStatus| matches!(&status.state, ContainerState::Waiting(_, why) if why.value == "ContainerCreating");
+        self.pod.containers().iter().any(is_creating)
+    }
+
     fn mostly_unscheduled(&self) -> Option<&'c Event<'c>> {
         let placed = self.pod.first(|kind| matches!(kind, Kind::Scheduled | Kind::Added { .. }));
         let is_most =
@@ -209,11 +216,13 @@ impl<'c> Wait<'c> {
     }
 }
 
-fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
+fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>, is_none_ready: bool) -> Option<Draft> {
     let age = |wait: &Wait<'_>| check.age(wait.window, check.thresholds.stuck_pending);
     let is_long = |wait: &Wait<'_>| age(wait) == Age::Old;
-    let is_shown =
-        |wait: &Wait<'_>| age(wait) == Age::Unknown && wait.is_stated && wait.mostly_unscheduled().is_some();
+    // Any cluster has a young pod among its others. With none that is ready, it was shown on purpose.
+    let is_shown = |wait: &Wait<'_>| {
+        age(wait) == Age::Unknown && wait.is_stated && (wait.mostly_unscheduled().is_some() || is_none_ready)
+    };
     let wait = Wait::of(pod).filter(|wait| is_long(wait) || is_shown(wait))?;
     let (why, event) = wait.why();
     if is_explained(check, pod)
@@ -229,6 +238,7 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
         .cause(cause)
         .summary(format!("{} {tense} pending{}", check.title(pod), wait.window.for_how_long()))
         .say_if(why != Why::Unknown || wait.unknown_reason().is_none(), sentence)
+        .say_if(why == Why::Unknown && wait.is_creating(), "Its containers are in ContainerCreating.")
         .with(wait.unknown_reason(), |draft, reason| {
             draft.quote("A container waits for", &reason.value).field(reason.line, "waiting")
         })
@@ -259,6 +269,10 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
         .when(why == Why::Unknown && pod.node.is_none(), |draft| {
             draft.needs(Resource::Scheduler, Fit::OVERLAP)
         })
+        .when(
+            why == Why::Unknown && pod.node.is_none() && !provides_network(pod.namespace, pod.name),
+            |draft| check.needs_network_pods(draft),
+        )
         .when(why == Why::Unknown, Draft::needs_working_node);
     let is_unproven = wait.is_by_silence() && why == Why::Unknown;
     Some(

@@ -42,7 +42,9 @@ impl<'a> Calendar<'a> {
             parsed,
             clocks: Vec::new(),
             end: gathered.or(years.latest).unwrap_or(Stamp::NO_YEAR_START + Duration::DAY.times(365)),
-            year_is_known: true,
+            year_is_known: parsed.extras.clues.is_empty()
+                || gathered.or(years.latest).is_some()
+                || options.year.is_some(),
             is_undated: false,
             assumptions: BTreeSet::new(),
             usual_assumptions: BTreeSet::new(),

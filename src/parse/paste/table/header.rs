@@ -71,7 +71,8 @@ fn tidy(row: &Row<'_>) -> String {
 }
 
 fn between_bars(text: &str) -> Option<impl Iterator<Item = &str>> {
-    (text.matches('|').count() >= 2).then(|| text.trim().trim_matches('|').split('|').map(str::trim))
+    (text.matches('|').count() >= 2)
+        .then(|| text.trim().trim_matches('|').split('|').map(|cell| cell.trim().trim_matches('"')))
 }
 
 /// A line of dashes under a header.
@@ -130,6 +131,11 @@ impl Header {
 
     pub fn has(&self, name: &str) -> bool {
         self.columns.iter().any(|column| column.name == name)
+    }
+
+    /// How many of its columns are known by their shape.
+    pub fn known(&self) -> usize {
+        self.columns.iter().filter(|column| column.shape.is_some()).count()
     }
 
     pub fn width(&self) -> usize {

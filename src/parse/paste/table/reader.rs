@@ -93,11 +93,17 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
 }
 
 fn header(row: &Row<'_>) -> Option<Header> {
-    let is_upper = !row.words().contains(char::is_lowercase)
-        && ["NAME", "REASON"].iter().any(|name| row.words().contains(name));
-    is_upper
-        .then(|| Header::of(row))
-        .filter(|header| header.width() > 1 && (header.has("NAME") || header.has("MESSAGE")))
+    let words = row.words();
+    if !words.contains(char::is_lowercase) && ["NAME", "REASON"].iter().any(|name| words.contains(name)) {
+        return Some(Header::of(row))
+            .filter(|header| header.width() > 1 && (header.has("NAME") || header.has("MESSAGE")));
+    }
+    // Someone typed it, or a console printed it.
+    let start = words
+        .trim_start_matches(['|', '*', '"', ' '])
+        .get(..4)
+        .filter(|start| start.eq_ignore_ascii_case("name"));
+    start.map(|_| Header::of(row)).filter(|header| header.has("NAME") && header.known() >= 3)
 }
 
 fn without_header(row: &Row<'_>) -> Option<(String, Cells)> {

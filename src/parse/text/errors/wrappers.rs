@@ -41,10 +41,11 @@ pub fn is_vague(error: &str) -> bool {
 pub fn is_wrapper(error: &str) -> bool {
     let end = error.trim_end_matches(|last: char| last.is_ascii_digit() || matches!(last, ' ' | '.'));
     let endings =
-        [":", "exit status", "exit code", "timed out waiting for the condition", "non-zero return code"];
+        [":", "{", "exit status", "exit code", "timed out waiting for the condition", "non-zero return code"];
     is_vague(error)
         || endings.iter().any(|ending| end.ends_with(ending))
         || error.starts_with("Attempted to gather debug logs")
+        || error.split(' ').nth(2).is_none()
 }
 
 /// Whether a chain of errors ends in a reason of its own, whatever it begins with.
