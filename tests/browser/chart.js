@@ -57,6 +57,10 @@ export function isRed(frame, { x, y }) {
   }, [x, y]);
 }
 
+export async function podLanes(frame) {
+  return (await laneNames(frame)).filter((name) => name.includes("/")).map((name) => name.split(" ")[0]);
+}
+
 /** Clicks a finding wherever it is folded away. */
 export async function chooseFinding(frame, text) {
   const title = frame.locator(".title", { hasText: text }).first();

@@ -56,12 +56,12 @@ function entriesOf(node, index) {
   ];
 }
 
-function journal(node, index) {
+function journal(node, entries, process = 2214) {
   const line = ([time, level, message]) => {
     const clock = `${iso(time).slice(11, 19)}.000000`;
-    return `May 14 ${clock} ${node} kubenswrapper[2214]: ${level}0514 ${clock}    2214 kubelet.go:100] ${message}\n`;
+    return `May 14 ${clock} ${node} kubenswrapper[${process}]: ${level}0514 ${clock}    ${process} kubelet.go:100] ${message}\n`;
   };
-  return entriesOf(node, index).sort((a, b) => a[0] - b[0]).map(line).join("");
+  return entries.sort((a, b) => a[0] - b[0]).map(line).join("");
 }
 
 function event(time, involvedObject, reason, message) {
@@ -91,11 +91,23 @@ function objects() {
   ];
 }
 
+/** A journal that breaks off at 10:05 and boots at 10:08. Of its pods, one has ended by then and one starts later. */
+export function rebootLog(folder) {
+  const alive = (time) => [time, "I", `"Finished parsing log file" path="/var/log/a.log"`];
+  const before = [...start(0, "shop/found-dead"), ...start(10, "shop/never-seen-again"), ...start(20, "shop/done"), ...exit(60, "shop/done", 0), alive(300)];
+  const boot = `May 14 10:08:00.000000 wk-0 kernel: Linux version 5.14.0-427.el9.x86_64 (mockbuild@builder.example) #1 SMP
+May 14 10:08:20.000000 wk-0 systemd[1]: Starting Kubernetes Kubelet...\n`;
+  const after = [...exit(510, "shop/found-dead", 137), ...start(520, "shop/late"), alive(700), alive(900)];
+  const log = path.join(folder, "reboot.log");
+  fs.writeFileSync(log, journal("wk-0", before) + boot + journal("wk-0", after, 1900));
+  return log;
+}
+
 /** Writes the gather into `folder`, and gives its path. */
 export function clusterGather(folder) {
   const gather = path.join(folder, "cluster");
   fs.mkdirSync(gather);
-  MASTERS.forEach((node, index) => fs.writeFileSync(path.join(gather, `${node}-kubelet.log`), journal(node, index)));
+  MASTERS.forEach((node, index) => fs.writeFileSync(path.join(gather, `${node}-kubelet.log`), journal(node, entriesOf(node, index))));
   fs.writeFileSync(path.join(gather, "objects.json"), JSON.stringify({ apiVersion: "v1", kind: "List", items: objects() }, null, 1));
   fs.writeFileSync(path.join(gather, "timestamp"), "2024-05-14 11:00:00.000000000 +0000 UTC m=+0.1\n");
   return gather;

@@ -65,7 +65,7 @@ for (const [place, embed] of PLACES) {
 
     it("draws a failed installer in red, and one that succeeded not", () => withReport(async ({ frame }) => {
       await frame.fill("#mr-filter", "pod:installer-5* node:cp-1");
-      assert.ok(await isRed(frame, await pointOf(frame, "ran and failed with code 1", "kube-scheduler/installer-5")));
+      assert.ok(await isRed(frame, await pointOf(frame, "ran and failed with exit code 1", "kube-scheduler/installer-5")));
       assert.ok(!(await isRed(frame, await pointOf(frame, "running", "kube-apiserver/installer-5"))));
     }));
 

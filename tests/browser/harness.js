@@ -90,6 +90,13 @@ export function run(...args) {
   return outcome;
 }
 
+/** What a command that a page shows prints, when it is pasted into a shell. */
+export function runShown(command) {
+  const { stdout, stderr, status } = spawnSync("sh", ["-c", `mustread() { "$0" "$@"; }; ${command}`, MUSTREAD], { encoding: "utf8" });
+  assert.equal(status, 0, stderr);
+  return stdout;
+}
+
 /** The page that a command prints. */
 export function mustread(...args) {
   const { stdout, stderr } = run(...args);

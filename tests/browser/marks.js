@@ -16,7 +16,7 @@ function scriptText(html, id) {
 export function readPage(html) {
   const data = JSON.parse(scriptText(html, "mr-data"));
   const packed = JSON.parse(gunzipSync(Buffer.from(scriptText(html, "mr-lines"), "base64")));
-  const lines = packed.map(([, path, number, text]) => ({ path, number, text }));
+  const lines = packed.map(([path, number, text]) => ({ path, number, text }));
   const mark = (row, from, to, name, look, line, detail) =>
     ({ row: data.rows[row], from: data.origin + from, to: data.origin + to, name, look, line: lines[line], detail });
   const items = data.items.flatMap((items, row) =>

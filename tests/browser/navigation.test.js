@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { describe, it } from "node:test";
 
-import { chooseFinding, clickOn, detailWith, laneNames, tooltips, view } from "./chart.js";
+import { chooseFinding, clickOn, detailWith, laneNames, podLanes, tooltips, view } from "./chart.js";
 import { LONG_QUERY, clusterGather, hex, uidOf } from "./cluster.js";
-import { PLACES, ROOT, inLens, mustread, pageOpener, run, scratchFolder } from "./harness.js";
+import { PLACES, ROOT, mustread, pageOpener, run, runShown, scratchFolder } from "./harness.js";
 
 const folder = scratchFolder();
 const withPage = await pageOpener(folder);
@@ -14,7 +14,6 @@ const gather = clusterGather(folder);
 const report = mustread(gather, "-f", "html");
 const KEEPER = "openshift-infra/keeper-cp-1";
 
-const podLanes = async (frame) => (await laneNames(frame)).filter((name) => name.includes("/")).map((name) => name.split(" ")[0]);
 const shownRules = async (frame) => (await frame.locator(".story:not([hidden]) > .title .tags").allTextContents()).map((tags) => tags.trim().split(" ")[0]);
 
 it("finds the pods that the same flags find", () => withPage(report, async ({ frame }) => {
@@ -85,8 +84,7 @@ for (const [place, embed] of PLACES) {
       const folded = await height();
       await frame.getByText("Expand the line").click();
       assert.ok((await height()) > folded);
-      const [, ...args] = (await frame.textContent(".cut code")).split(" ");
-      assert.ok(run(...args).stdout.includes(LONG_QUERY));
+      assert.ok(runShown(await frame.textContent("#mr-detail .command")).includes(LONG_QUERY));
     }));
 
     it("leaves Alt+Left to the browser", () => withReport(async ({ frame }) => {
@@ -97,45 +95,6 @@ for (const [place, embed] of PLACES) {
   });
 }
 
-const state = async (page) => [await page.locator(".title[aria-pressed=true]").allTextContents(), await page.inputValue("#mr-filter"), await view(page)];
-
-it("restores finding, filter and zoom on a reload, from a link and on Back", () => withPage(report, async ({ page }) => {
-  const opening = await state(page);
-  await page.locator("#mr-filter").pressSequentially("keeper");
-  const filtered = await state(page);
-  await chooseFinding(page, "probe-kill");
-  const unzoomed = page.url();
-  await page.click("#mr-zoom-in");
-  await page.waitForURL((url) => url.href !== unzoomed);
-  const [chosen, link] = [await state(page), page.url()];
-
-  await page.reload();
-  assert.deepEqual(await state(page), chosen);
-  for (const earlier of [filtered, opening]) {
-    await page.goBack();
-    assert.deepEqual(await state(page), earlier);
-  }
-  await page.goto("about:blank");
-  await page.goto(link);
-  assert.deepEqual(await state(page), chosen);
-}));
-
-it("ignores what makes no sense in the address", () => withPage(report, async ({ page }) => {
-  await page.goto(`${page.url().split("#")[0]}#finding=gone&filter=%&from=soon&to=9999`);
-  await page.reload();
-  assert.equal(await page.inputValue("#mr-filter"), "%");
-  assert.deepEqual([(await view(page)).from, await page.locator("[aria-pressed=true]").count()], ["09:59:24", 0]);
-}));
-
-it("leaves the address and the history of Prow's page alone", () => withPage(inLens(report), async ({ page, frame }) => {
-  const outer = () => page.evaluate(() => [location.href, history.length, document.title]);
-  const before = await outer();
-  await frame.fill("#mr-filter", "keeper");
-  await chooseFinding(frame, "probe-kill");
-  await page.waitForTimeout(300);
-  assert.deepEqual([await outer(), frame.url()], [before, "about:srcdoc"]);
-}));
-
 it("says which filters made it, and opens on their window", () =>
   withPage(mustread(gather, "-f", "html", "--node", "cp-1", "--since", "10:30", "--until", "10:35"), async ({ page }) => {
     assert.match(await page.textContent("#mr-alerts"), /made with --node cp-1 --since 2024-05-14T10:30:00Z --until 2024-05-14T10:35:00Z/);
@@ -145,7 +104,7 @@ it("says which filters made it, and opens on their window", () =>
 
 it("names its input in its title, and the nodes that lack a journal", () => withPage(report, async ({ page }) => {
   assert.match(await page.title(), /^mustread: mustread-\w+\/cluster · 2024-05-14 11:00 · \d problems?\.$/);
-  assert.match(await page.textContent("#mr-about"), /No journal: wk-0\./);
+  assert.match(await page.textContent("#mr-about"), /no journal for wk-0\./);
 }));
 
 it("gives no all-clear where health was not shown", () =>

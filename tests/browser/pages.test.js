@@ -78,7 +78,7 @@ for (const [place, embed] of PLACES) {
     it("shows the raw line and place of a span, a pin and a story's line", async () => {
       await showRace();
       for (const [click, title, log] of [
-        [() => clickOn(frame, "sandbox"), "sandbox from", "crio"],
+        [() => clickOn(frame, "creating the sandbox"), "creating the sandbox: 2022", "crio"],
         [() => clickOn(frame, "deletion requested"), "installer-11: deletion requested", "kubelet"],
         [() => frame.locator(".step", { hasText: "after its deletion" }).click(), "installer-11: started", "crio"],
       ]) {
@@ -136,7 +136,7 @@ it("draws once a collapsed lens is opened", async () => {
   const { page, frame, mishaps } = await open(browser, file, `<!DOCTYPE html><div hidden>${inLens(report)}</div>`);
   await page.evaluate(() => (document.querySelector("div").hidden = false));
   await frame.locator("#mr-view", { hasText: "lanes" }).waitFor();
-  await pointOf(frame, "sandbox");
+  await pointOf(frame, "creating the sandbox");
   assert.deepEqual(await mishaps(), []);
   await page.close();
 });

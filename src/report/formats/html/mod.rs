@@ -10,6 +10,7 @@ mod explore {
     pub mod history;
     pub mod item;
     pub mod owners;
+    pub mod reboots;
     pub mod rollouts;
     pub mod scope;
 }
@@ -20,6 +21,7 @@ mod layout {
     pub mod chart;
     pub mod data;
     pub mod head;
+    pub mod lines;
     pub mod pods;
     pub mod rows;
 }
@@ -40,9 +42,11 @@ const SWEEP_STYLE: &str = concat!(include_str!("page.css"), include_str!("sweep.
 /// A page's scripts share their names, and run in this order.
 const REPORT_SCRIPTS: &[&str] = &[
     include_str!("scripts/common.js"),
+    include_str!("scripts/address.js"),
     include_str!("scripts/report/data.js"),
     include_str!("scripts/report/time.js"),
     include_str!("scripts/report/query.js"),
+    include_str!("scripts/report/matches.js"),
     include_str!("scripts/report/lanes.js"),
     include_str!("scripts/report/brush.js"),
     include_str!("scripts/report/legend.js"),
@@ -54,11 +58,12 @@ const REPORT_SCRIPTS: &[&str] = &[
     include_str!("scripts/report/chain.js"),
     include_str!("scripts/report/stories.js"),
     include_str!("scripts/report/head.js"),
-    include_str!("scripts/report/address.js"),
+    include_str!("scripts/report/view.js"),
     include_str!("scripts/report/report.js"),
 ];
 const SWEEP_SCRIPTS: &[&str] = &[
     include_str!("scripts/common.js"),
+    include_str!("scripts/address.js"),
     include_str!("scripts/sweep/data.js"),
     include_str!("scripts/sweep/plot.js"),
     include_str!("scripts/sweep/runs.js"),

@@ -5,10 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::findings::{self, Placement};
 use super::history;
 use super::item::Item;
+use super::reboots;
 use super::rollouts::{self, Write};
 use super::scope::Scope;
-use crate::model::{Kind, Time};
-use crate::report::documents::report::Period;
+use crate::model::{Duration, Kind, Time};
+use crate::report::documents::report::{Citation, Period};
 use crate::report::documents::timeline::Timeline;
 use crate::report::{Case, Filter};
 use crate::timeline::{Pod, Run};
@@ -23,6 +24,10 @@ pub struct Exploration {
     pub pods: Vec<PodFacts>,
     pub nodes: Vec<NodeFacts>,
     pub span: Period,
+    /// What the ages in pasted output count back from.
+    pub pasted_at: Time,
+    /// That moment is a stand-in, so a line with a true date lies nowhere near it.
+    pub is_undated: bool,
     /// All but the pods' own spans and events, which the timeline has.
     pub items: Vec<Item>,
     pub writes: Vec<Write>,
@@ -36,6 +41,8 @@ pub struct PodFacts {
     /// The starts of its UIDs and of its containers' and sandboxes' ids, as bare hex.
     pub ids: Vec<String>,
     pub failed_runs: Vec<FailedRun>,
+    /// When its node went down under it.
+    pub went_down: Vec<Time>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -57,7 +64,9 @@ pub struct NodeFacts {
 impl Case<'_> {
     pub fn exploration(&self, filter: &Filter) -> Exploration {
         let scope = Scope::new(self, filter);
-        let placed = findings::place(&scope);
+        let mut timeline = self.timeline(&scope.pods, filter.window());
+        let mut interrupted = reboots::interrupt(&scope, &mut timeline);
+        let placed = findings::place(&scope, &interrupted);
         let (mut items, events_left_out) = history::items(&scope);
         let (revisions, writes) = rollouts::items(&scope);
         items.extend(revisions.into_iter().chain(placed.episodes));
@@ -71,11 +80,16 @@ impl Case<'_> {
             watched: node.watched.iter().copied().map(Period::from).collect(),
             is_chosen: scope.nodes.contains(&id),
         });
+        let pods = scope.pods.iter().enumerate().map(|(index, id)| {
+            pod_facts(self.cluster.pod(*id), interrupted.cuts.remove(&index).unwrap_or_default())
+        });
         Exploration {
-            timeline: self.timeline(&scope.pods, filter.window()),
-            pods: scope.pods.iter().map(|id| pod_facts(self.cluster.pod(*id))).collect(),
+            timeline,
+            pods: pods.collect(),
             nodes: nodes.collect(),
             span: scope.span.into(),
+            pasted_at: self.cluster.calendar.end,
+            is_undated: self.cluster.calendar.is_undated,
             items: items.into_iter().map(|item| item.resolved(&cited)).collect(),
             writes,
             findings: placed.findings.into_iter().map(|finding| finding.resolved(&cited)).collect(),
@@ -85,7 +99,15 @@ impl Case<'_> {
     }
 }
 
-fn pod_facts(pod: &Pod<'_>) -> PodFacts {
+impl Exploration {
+    /// Where a line stands on the axis, also if it gives only an age.
+    pub fn time_of(&self, line: &Citation) -> Option<Time> {
+        let time = line.time.filter(|time| !self.is_undated || *time <= self.pasted_at);
+        time.or_else(|| Some(self.pasted_at - Duration::from_seconds(line.age_seconds?)))
+    }
+}
+
+fn pod_facts(pod: &Pod<'_>, went_down: Vec<Time>) -> PodFacts {
     let ids = pod.uid.iter().chain(&pod.mirror_uids).chain(&pod.ids);
     let failed = |run: &Run<'_>| {
         Some(FailedRun { container: run.name.to_owned(), from: run.start?.time, code: run.exit_code() })
@@ -93,6 +115,7 @@ fn pod_facts(pod: &Pod<'_>) -> PodFacts {
     PodFacts {
         ids: ids.map(|id| id.chars().filter(|digit| *digit != '-').take(ID_DIGITS).collect()).collect(),
         failed_runs: pod.runs.iter().filter(|run| has_failed(pod, run)).filter_map(failed).collect(),
+        went_down,
     }
 }
 

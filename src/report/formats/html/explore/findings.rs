@@ -1,9 +1,11 @@
 //! Where findings stand in the chart. A folded finding is unfolded, so that each bar cites its own episode.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::item::{Handle, Item, Lane, Look, Topic};
 use super::owners::{Owner, Owners};
+use super::reboots::Interrupted;
 use super::scope::{MOST_PODS_OF_FINDING, Scope};
 use crate::model::{Severity, State, Subject, Window, short_name};
 use crate::report::case::Cited;
@@ -13,15 +15,34 @@ use crate::rules::{Draft, Judgement, Proof};
 /// These keep the page to a few megabytes.
 pub const MOST_FINDINGS: usize = 400;
 const MOST_EPISODES_OF_FINDING: usize = 200;
+const MOST_MEMBERS: usize = 2000;
 
 /// One finding of the report.
 #[derive(Serialize, Deserialize)]
 pub struct Placement<Line = Citation> {
     pub id: String,
-    /// Those of its subjects.
+    pub members: Vec<Member>,
+    /// The timeline's pods that were running at a reboot which it cites.
+    pub interrupted: Vec<usize>,
+    pub steps: Vec<Step<Line>>,
+}
+
+/// One of the like cases that a finding folds, or else the finding itself. The filter matches each apart.
+#[derive(Serialize, Deserialize)]
+pub struct Member {
+    pub summary: String,
+    /// That of its bar comes first.
     pub lanes: Vec<Lane>,
     pub nodes: Vec<String>,
-    pub steps: Vec<Step<Line>>,
+    /// What it is about that has no lane: pods, and the namespaces of other objects.
+    pub others: Vec<Named>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Named {
+    namespace: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pod: Option<String>,
 }
 
 /// A line of evidence.
@@ -41,13 +62,14 @@ pub struct Placed {
     pub episodes_left_out: usize,
 }
 
-pub fn place(scope: &Scope<'_>) -> Placed {
+pub fn place(scope: &Scope<'_>, interrupted: &Interrupted) -> Placed {
     let (case, filter) = (scope.case, scope.filter);
     let all = case.judged.findings.iter().zip(case.ids());
     let (shown, hidden): (Vec<_>, Vec<_>) =
         all.partition(|(finding, _)| filter.has_finding(case.cluster, &finding.draft));
     let proofs = case.judged.findings.iter().flat_map(members).flat_map(|member| &member.evidence);
-    let placer = Placer { scope, owners: Owners::find(case.cluster, proofs.map(|proof| proof.line)) };
+    let owners = Owners::find(case.cluster, proofs.map(|proof| proof.line));
+    let placer = Placer { scope, owners, interrupted };
     let mut placed = Placed::default();
     for (rank, (finding, id)) in shown.into_iter().enumerate() {
         let has_card = rank < MOST_FINDINGS;
@@ -79,13 +101,14 @@ impl Placement<Handle> {
             Some(Step { line: cited.cite(time, line)?, subject, note, lane })
         };
         let steps = self.steps.into_iter().filter_map(step).collect();
-        Placement { id: self.id, lanes: self.lanes, nodes: self.nodes, steps }
+        Placement { id: self.id, members: self.members, interrupted: self.interrupted, steps }
     }
 }
 
 struct Placer<'s> {
     scope: &'s Scope<'s>,
     owners: Owners,
+    interrupted: &'s Interrupted,
 }
 
 impl Placer<'_> {
@@ -143,8 +166,7 @@ impl Placer<'_> {
     }
 
     fn placement(&self, finding: &Judgement, id: String) -> Placement<Handle> {
-        let chosen = members(finding).iter().filter(|member| self.is_chosen(member));
-        let lanes = chosen.take(MOST_EPISODES_OF_FINDING).flat_map(|member| self.lanes(member));
+        let chosen = || members(finding).iter().filter(|member| self.is_chosen(member)).take(MOST_MEMBERS);
         let step = |proof: &Proof| {
             let is_same =
                 |own: &Proof| (own.line, own.time, &own.who) == (proof.line, proof.time, &proof.who);
@@ -160,10 +182,34 @@ impl Placer<'_> {
         };
         Placement {
             id,
-            lanes: lanes.collect(),
-            nodes: finding.draft.nodes.iter().map(|node| self.scope.node_name(*node)).collect(),
+            members: chosen().map(|member| self.member(member)).collect(),
+            interrupted: chosen().flat_map(|member| self.interrupted(member)).unique().collect(),
             steps: finding.draft.evidence.iter().map(step).collect(),
         }
+    }
+
+    fn member(&self, member: &Draft) -> Member {
+        let has_no_lane = |(index, pod): &(usize, &Subject)| {
+            *index >= MOST_PODS_OF_FINDING || self.scope.subject_lane(pod).is_none()
+        };
+        let pods = member.pods.iter().enumerate().filter(has_no_lane);
+        let pods =
+            pods.map(|(_, pod)| self.scope.case.cluster.names_of(pod)).map(|(of, pod)| (of, Some(pod)));
+        let others = pods.chain(member.namespaces().map(|namespace| (namespace, None))).unique();
+        Member {
+            summary: member.summary.clone(),
+            lanes: self.lanes(member),
+            nodes: member.nodes.iter().map(|node| self.scope.node_name(*node)).collect(),
+            others: others
+                .map(|(of, pod)| Named { namespace: of.to_owned(), pod: pod.map(str::to_owned) })
+                .collect(),
+        }
+    }
+
+    /// A finding that has pods of its own may cite a boot too, and is not about the node's other pods.
+    fn interrupted(&self, member: &Draft) -> impl Iterator<Item = usize> {
+        let proofs = member.evidence.iter().filter(|_| member.pods.is_empty());
+        proofs.filter_map(|proof| self.interrupted.pods.get(&proof.line)).flatten().copied()
     }
 
     /// Its own lane, its pods', and that of the rollout that its subject is part of.
@@ -178,6 +224,7 @@ impl Placer<'_> {
         [self.home(member)]
             .into_iter()
             .chain(pods)
+            .chain(self.interrupted(member).map(Lane::Pod))
             .chain(rollout.map(|rollout| scope.rollout_lane(rollout)))
             .collect()
     }

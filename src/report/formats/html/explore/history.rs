@@ -54,6 +54,7 @@ fn node_event(scope: &Scope<'_>, node: NodeId, event: &Event<'_>) -> Option<Item
         Kind::Rebooted => "booted",
         kind => kind.name(),
     };
+    let name = name.replace('-', " ");
     let item = Item::new(history(scope, Some(node), topic), look, Window::at(event.time), name);
     Some(Item { detail: event.detail().to_owned(), ..item.citing(event.mark()) })
 }
@@ -78,7 +79,7 @@ fn drain_bar(scope: &Scope<'_>, drain: &Drain<'_, '_>) -> Option<Item<Handle>> {
     let window = Window::new(first.time, drain.end.map_or(last_seen, |end| end.event.time));
     let detail = match occurrences(drain.holds.iter().map(|hold| &hold.event)) {
         0 => String::new(),
-        lines => format!("{} told of something that held it up", count(lines, "line")),
+        lines => format!("{} said that something blocked it.", count(lines, "line")),
     };
     let item = Item::new(history(scope, drain.node, "drains"), Look::Change, window, "drain");
     Some(Item { detail, is_open: drain.end.is_none(), ..item.citing(first.mark()) })
@@ -86,7 +87,7 @@ fn drain_bar(scope: &Scope<'_>, drain: &Drain<'_, '_>) -> Option<Item<Handle>> {
 
 fn pool_update(scope: &Scope<'_>, pool: &Pool) -> Option<Item<Handle>> {
     let name =
-        format!("updating, at {} of {} when gathered", pool.updated.value, count(pool.machines, "node"));
+        format!("updating; {} of {} had been updated", pool.updated.value, count(pool.machines, "node"));
     let lane = history(scope, None, &format!("pool {}", pool.name));
     let item = Item::new(lane, Look::Change, scope.since(pool.updating.as_ref()?.since), name);
     Some(Item { is_open: true, line: Some((None, pool.updated.line)), ..item })

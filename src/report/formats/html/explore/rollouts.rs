@@ -80,7 +80,7 @@ fn bar(
     let detail = if revision.installer.wrote.is_some() {
         ""
     } else {
-        "Its installer ran; the write itself was not seen."
+        "Its installer pod ran, but no line shows that it wrote the manifest."
     };
     let item = Item::new(lane.clone(), look, window, name).citing(revision.mark);
     Item { detail: detail.to_owned(), is_open: next.is_none(), ..item }

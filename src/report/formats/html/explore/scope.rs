@@ -106,5 +106,7 @@ fn span(case: &Case<'_>) -> Window {
     let drafts = || case.judged.findings.iter().map(|finding| &finding.draft);
     let lines = drafts().flat_map(|draft| &draft.evidence).filter_map(|proof| proof.time).map(Window::at);
     let windows = drafts().map(|draft| draft.window()).chain(lines).chain(case.cluster.span());
-    windows.reduce(Window::union).unwrap_or(Window::at(Time::default()))
+    let calendar = &case.cluster.calendar;
+    let windows = windows.filter(|window| !calendar.is_undated || window.to <= calendar.end);
+    windows.reduce(Window::union).unwrap_or(Window::at(calendar.end))
 }

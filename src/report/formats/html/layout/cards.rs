@@ -1,17 +1,22 @@
 //! A finding as the page shows it, tied to its rows.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use serde::Serialize;
 
 use super::chart::Packer;
-use crate::model::{Duration, Severity, State, Window};
-use crate::report::documents::report::Finding;
-use crate::report::formats::html::explore::findings::{Placement, Step};
+use crate::model::{Duration, Severity, State, Window, count, list};
+use crate::report::documents::report::{Finding, Report};
+use crate::report::formats::html::explore::exploration::Exploration;
+use crate::report::formats::html::explore::findings::{Member, Named, Placement, Step};
+use crate::report::formats::next::next_command;
 use crate::report::formats::prose;
+use crate::rules;
 
 /// Lines this close together say nothing of how long a finding lasted.
 const ONE_MOMENT: Duration = Duration::secs(5);
+
+const PODS_NAMED: usize = 8;
 
 #[derive(Serialize)]
 pub struct Card<'r> {
@@ -24,22 +29,34 @@ pub struct Card<'r> {
     tags: String,
     /// The objects from this root to its furthest effect.
     chain: String,
-    advice: String,
+    /// The pods that a reboot stopped.
+    interrupted: Option<String>,
+    like_bug: Option<String>,
+    next: &'static str,
+    command: Option<String>,
     known_issue: Option<&'r str>,
     /// The indices of the root of its story, and of its direct cause.
     root: Option<usize>,
     cause: Option<usize>,
-    /// Namespace and name, also of those that have no row.
-    pods: Vec<(Option<&'r str>, &'r str)>,
-    nodes: &'r [String],
-    rows: BTreeSet<usize>,
+    members: Vec<CardMember<'r>>,
     zoom: [i64; 2],
     steps: Vec<CardStep<'r>>,
 }
 
 #[derive(Serialize)]
+struct CardMember<'r> {
+    /// An index into the words.
+    summary: usize,
+    rows: Vec<usize>,
+    nodes: &'r [String],
+    others: &'r [Named],
+}
+
+#[derive(Serialize)]
 struct CardStep<'r> {
     time: Option<i64>,
+    /// Its age, or a date that has no place on the axis.
+    when: Option<String>,
     subject: &'r str,
     note: &'r str,
     line: usize,
@@ -47,51 +64,79 @@ struct CardStep<'r> {
     row: Option<usize>,
 }
 
-pub fn card<'r>(
-    finding: &'r Finding,
-    placement: &'r Placement,
-    chain: String,
-    cards: &HashMap<&str, usize>,
-    packer: &mut Packer,
-) -> Card<'r> {
-    let index = |id: &Option<String>| cards.get(id.as_deref()?).copied();
-    Card {
-        id: &finding.id,
-        rule: &finding.rule,
-        severity: finding.severity,
-        summary: &finding.summary,
-        detail: prose::detail(finding),
-        quotes: &finding.quotes,
-        chain,
-        tags: prose::tags(finding),
-        advice: prose::advice(finding).replace('`', ""),
-        known_issue: finding.known_issue.as_ref().map(|issue| issue.url.as_str()),
-        root: index(&finding.part_of),
-        cause: index(&finding.caused_by),
-        pods: finding.pods.iter().map(|pod| (pod.namespace.as_deref(), pod.name.as_str())).collect(),
-        nodes: &placement.nodes,
-        rows: placement.lanes.iter().filter_map(|lane| packer.row(lane)).collect(),
-        zoom: packer.period(zoom(finding, placement).into()),
-        steps: placement.steps.iter().map(|step| card_step(step, packer)).collect(),
-    }
+pub struct Cards<'r, 'p> {
+    pub report: &'r Report,
+    pub exploration: &'r Exploration,
+    /// The index of each finding by its id.
+    pub indices: &'p HashMap<&'r str, usize>,
+    pub packer: &'p mut Packer,
 }
 
-fn card_step<'r>(step: &'r Step, packer: &mut Packer) -> CardStep<'r> {
-    CardStep {
-        time: step.line.time.map(|time| packer.at(time)),
-        subject: &step.subject,
-        note: &step.note,
-        line: packer.line(step.line.clone()),
-        row: step.line.time.and(step.lane.as_ref()).and_then(|lane| packer.row(lane)),
+impl<'r> Cards<'r, '_> {
+    pub fn card(&mut self, finding: &'r Finding, placement: &'r Placement, chain: String) -> Card<'r> {
+        let index = |id: &Option<String>| self.indices.get(id.as_deref()?).copied();
+        Card {
+            id: &finding.id,
+            rule: &finding.rule,
+            severity: finding.severity,
+            summary: &finding.summary,
+            detail: prose::detail(finding),
+            quotes: &finding.quotes,
+            chain,
+            tags: prose::tags(finding),
+            interrupted: self.interrupted(&placement.interrupted),
+            like_bug: finding.like_bug.map(|bug| format!("This looks like bug {bug}.")),
+            next: rules::find(&finding.rule).map_or("", |rule| rule.next),
+            command: next_command(finding, &self.report.inputs).filter(|_| !self.report.redacted),
+            known_issue: finding.known_issue.as_ref().map(|issue| issue.url.as_str()),
+            root: index(&finding.part_of),
+            cause: index(&finding.caused_by),
+            members: placement.members.iter().map(|member| self.member(member)).collect(),
+            zoom: self.packer.period(zoom(finding, placement, self.exploration).into()),
+            steps: placement.steps.iter().map(|step| self.step(step)).collect(),
+        }
+    }
+
+    fn interrupted(&self, pods: &[usize]) -> Option<String> {
+        let names = pods.iter().map(|pod| self.exploration.timeline.pods[*pod].pod.pod_name().qualified());
+        (!pods.is_empty()).then(|| {
+            format!(
+                "The reboot stopped at least {}: {}.",
+                count(pods.len(), "running pod"),
+                list(names, PODS_NAMED)
+            )
+        })
+    }
+
+    fn member(&mut self, member: &'r Member) -> CardMember<'r> {
+        CardMember {
+            summary: self.packer.word(member.summary.clone()),
+            rows: member.lanes.iter().filter_map(|lane| self.packer.row(lane)).collect(),
+            nodes: &member.nodes,
+            others: &member.others,
+        }
+    }
+
+    fn step(&mut self, step: &'r Step) -> CardStep<'r> {
+        let time = self.exploration.time_of(&step.line);
+        CardStep {
+            time: time.map(|time| self.packer.at(time)),
+            when: (time != step.line.time).then(|| prose::when(&step.line, "%F %T")),
+            subject: &step.subject,
+            note: &step.note,
+            line: self.packer.line(step.line.clone()),
+            row: time.and(step.lane.as_ref()).and_then(|lane| self.packer.row(lane)),
+        }
     }
 }
 
 /// What goes on to the end of the data, or comes back, would squeeze the cause into a corner. For that, the
 /// cited lines set the zoom.
-fn zoom(finding: &Finding, placement: &Placement) -> Window {
+fn zoom(finding: &Finding, placement: &Placement, exploration: &Exploration) -> Window {
     let whole = Window::new(finding.from, finding.to);
     let is_one_episode = finding.state == State::Recovered && finding.windows.is_empty();
-    match placement.steps.iter().filter_map(|step| step.line.time).map(Window::at).reduce(Window::union) {
+    let times = placement.steps.iter().filter_map(|step| exploration.time_of(&step.line));
+    match times.map(Window::at).reduce(Window::union) {
         Some(lines) if lines.length() > ONE_MOMENT && !is_one_episode => {
             lines.union(Window::at(finding.from))
         }

@@ -5,16 +5,13 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
+use super::lines::Line;
 use super::pods;
 use super::rows::{self, Row, Rows};
 use crate::model::{Duration, Time};
 use crate::report::documents::report::{Citation, Period};
 use crate::report::formats::html::explore::exploration::Exploration;
 use crate::report::formats::html::explore::item::{Item, Lane, Look};
-
-/// Its input, path, number and text.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
-pub struct Line(usize, String, u64, String);
 
 /// From, to, name, look, line, detail, whether its end is unseen, and its finding. Name and detail are indices
 /// into the words.
@@ -26,7 +23,6 @@ pub struct Chart {
     /// Milliseconds since 1970. Every other time is in milliseconds after it.
     origin: i64,
     end: i64,
-    words: Vec<String>,
     rows: Vec<Row>,
     /// For each row, in the order in which to paint them.
     items: Vec<Vec<PackedItem>>,
@@ -88,7 +84,6 @@ pub fn pack(exploration: &Exploration, cards: &HashMap<&str, usize>) -> (Chart, 
         end: packer.at(exploration.span.to),
         watched: exploration.nodes.iter().map(|node| (node.name.clone(), periods(&node.watched))).collect(),
         writes: writes.collect(),
-        words: std::mem::replace(&mut packer.words, Table(HashMap::new())).into_list(),
         rows,
         items: packed,
     };
@@ -97,7 +92,7 @@ pub fn pack(exploration: &Exploration, cards: &HashMap<&str, usize>) -> (Chart, 
 
 fn all_items(exploration: &Exploration) -> Vec<Item> {
     let lives = exploration.timeline.pods.iter().zip(&exploration.pods).enumerate();
-    let of_pods = lives.flat_map(|(index, (life, facts))| pods::items(index, life, facts));
+    let of_pods = lives.flat_map(|(index, (life, facts))| pods::items(index, life, facts, exploration));
     of_pods.chain(exploration.items.iter().cloned()).collect()
 }
 
@@ -107,8 +102,12 @@ fn all_rows(exploration: &Exploration, items: &[Item]) -> Rows {
         exploration.nodes.iter().filter(|node| node.is_chosen).map(|node| Lane::Node(node.name.clone()));
     let bare: Vec<Lane> = (0..exploration.timeline.pods.len()).map(Lane::Pod).chain(nodes).collect();
     let of_findings = exploration.findings.iter().flat_map(|finding| {
-        let pinned = finding.steps.iter().filter(|step| step.line.time.is_some());
-        finding.lanes.iter().chain(pinned.filter_map(|step| step.lane.as_ref()))
+        let pinned = finding.steps.iter().filter(|step| exploration.time_of(&step.line).is_some());
+        finding
+            .members
+            .iter()
+            .flat_map(|member| &member.lanes)
+            .chain(pinned.filter_map(|step| step.lane.as_ref()))
     });
     rows::arrange(items.iter().map(|item| &item.lane).chain(&bare).chain(of_findings), exploration)
 }
@@ -126,16 +125,20 @@ impl Packer {
         self.rows.get(lane).copied()
     }
 
-    pub fn line(&mut self, citation: Citation) -> usize {
-        self.lines.number(Line(citation.input, citation.path, citation.line, citation.text))
+    pub fn line(&mut self, Citation { input, path, line, text, .. }: Citation) -> usize {
+        self.lines.number(Line { input, path, number: line, text })
     }
 
-    pub fn into_lines(self) -> Vec<Line> {
-        self.lines.into_list()
+    pub fn word(&mut self, text: String) -> usize {
+        self.words.number(text)
+    }
+
+    pub fn into_tables(self) -> (Vec<String>, Vec<Line>) {
+        (self.words.into_list(), self.lines.into_list())
     }
 
     fn item(&mut self, item: Item, cards: &HashMap<&str, usize>) -> PackedItem {
-        let (name, detail) = (self.words.number(item.name), self.words.number(item.detail));
+        let (name, detail) = (self.word(item.name), self.word(item.detail));
         let line = item.line.map(|line| self.line(line));
         let finding = item.finding.and_then(|id| cards.get(id.as_str()).copied());
         PackedItem(self.at(item.from), self.at(item.to), name, item.look, line, detail, item.is_open, finding)

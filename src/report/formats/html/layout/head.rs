@@ -26,6 +26,8 @@ pub fn head(report: &Report, exploration: &Exploration) -> Head {
     let coverage = &report.coverage;
     let warnings = || coverage.warnings.iter().map(prose::warning);
     let about = [prose::headline(report) + ".", prose::coverage(report)];
+    let (usual, unusual): (Vec<_>, Vec<_>) =
+        coverage.assumptions.iter().cloned().partition(|text| coverage.usual_assumptions.contains(text));
     let incomplete = (!coverage.complete).then(|| prose::INCOMPLETE.to_owned());
     Head {
         title: title(report),
@@ -36,13 +38,14 @@ pub fn head(report: &Report, exploration: &Exploration) -> Head {
             .chain(without_journals(report))
             .chain(prose::progress(report.cluster.progress.as_ref()))
             .chain(prose::alerts(report))
+            .chain(unusual)
             .collect(),
         alerts: (incomplete.into_iter().chain(filters(&report.filters)).chain(left_out(report, exploration)))
             .chain(prose::gaps(report, |gap| gap.prevents_clear))
             .chain(warnings().take(WARNINGS_IN_VIEW))
             .collect(),
         notes: prose::gaps(report, |gap| !gap.prevents_clear)
-            .chain(coverage.assumptions.iter().cloned())
+            .chain(usual)
             .chain(prose::suppressed(report))
             .chain(prose::redacted(report))
             .chain(warnings().skip(WARNINGS_IN_VIEW).take(WARNINGS_IN_NOTES))
@@ -66,7 +69,8 @@ fn without_journals(report: &Report) -> Option<String> {
     let nodes = &report.coverage.nodes;
     let bare = nodes.iter().filter(|node| node.journals.is_empty());
     let names: Vec<&str> = bare.filter_map(|node| node.node.as_deref()).map(without_domain).collect();
-    (!names.is_empty() && names.len() < nodes.len()).then(|| format!("No journal: {}.", list(names, 6)))
+    (!names.is_empty() && names.len() < nodes.len())
+        .then(|| format!("There is no journal for {}.", list(names, 6)))
 }
 
 fn filters(filters: &Filters) -> Option<String> {
@@ -84,7 +88,7 @@ fn filters(filters: &Filters) -> Option<String> {
         times.into_iter().filter_map(|(flag, time)| Some(format!("--{flag} {}", time?.format("%FT%TZ"))));
     let given: Vec<String> = named.chain(times).collect();
     (!given.is_empty())
-        .then(|| format!("This page was made with {}, and leaves out the rest.", given.join(" ")))
+        .then(|| format!("This page was made with {}, so it shows only what matches.", given.join(" ")))
 }
 
 fn left_out(report: &Report, exploration: &Exploration) -> Option<String> {
@@ -93,7 +97,7 @@ fn left_out(report: &Report, exploration: &Exploration) -> Option<String> {
     let numbers = [
         (exploration.pods_left_out, "pod"),
         (events + exploration.items_left_out, "event"),
-        (report.findings.len().saturating_sub(MOST_FINDINGS), "lesser finding"),
+        (report.findings.len().saturating_sub(MOST_FINDINGS), "less severe finding"),
     ];
     let parts: Vec<String> = numbers
         .into_iter()
@@ -102,7 +106,7 @@ fn left_out(report: &Report, exploration: &Exploration) -> Option<String> {
         .collect();
     (!parts.is_empty()).then(|| {
         format!(
-            "To stay small, this page leaves out {}. Pods of the worst findings come first; --namespace, --node and --pod choose others.",
+            "To stay small, this page leaves out {}. It keeps the pods of the worst findings first. To see others, make the page again with --namespace, --node or --pod.",
             list(parts, 3)
         )
     })

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Kind, PodSource, SpanKind, Window};
+use crate::model::{Kind, PodSource, SpanKind, Time, Window};
 use crate::report::documents::timeline::{PodEvent, PodSpan, PodTimeline};
-use crate::report::formats::html::explore::exploration::PodFacts;
+use crate::report::formats::html::explore::exploration::{Exploration, PodFacts};
 use crate::report::formats::html::explore::item::{Item, Lane, Look};
 use crate::report::formats::html::explore::scope::MOST_EVENTS_OF_POD;
 
@@ -13,7 +13,7 @@ const TURNS: [Kind; 3] =
     [Kind::DeleteRequested, Kind::Removed { source: PodSource::Api }, Kind::ManifestWritten];
 
 /// A pod with several containers has a lane for each. Their spans and failures are drawn in the pod's lane too.
-pub fn items(index: usize, life: &PodTimeline, facts: &PodFacts) -> Vec<Item> {
+pub fn items(index: usize, life: &PodTimeline, facts: &PodFacts, exploration: &Exploration) -> Vec<Item> {
     let events = &life.events[..life.events.len().min(MOST_EVENTS_OF_POD)];
     let containers: BTreeSet<&String> =
         life.spans.iter().filter_map(|span| span.container.as_ref()).collect();
@@ -28,9 +28,10 @@ pub fn items(index: usize, life: &PodTimeline, facts: &PodFacts) -> Vec<Item> {
         items.push(item);
     }
     for event in events {
+        let Some(time) = exploration.time_of(&event.citation) else { continue };
         let own = container_lane(&event.container);
         let of_pod = (own.is_none() || event.is_trouble).then_some(Lane::Pod(index));
-        items.extend(own.into_iter().chain(of_pod).filter_map(|lane| event_item(lane, event)));
+        items.extend(own.into_iter().chain(of_pod).map(|lane| event_item(lane, event, time)));
     }
     items
 }
@@ -38,10 +39,14 @@ pub fn items(index: usize, life: &PodTimeline, facts: &PodFacts) -> Vec<Item> {
 fn span_item(lane: Lane, span: &PodSpan, events: &[PodEvent], facts: &PodFacts) -> Option<Item> {
     let container = span.container.clone().unwrap_or_default();
     let failed = facts.failed_runs.iter().find(|run| (run.from, &run.container) == (span.from, &container));
+    let (look, name) = span_look(span.kind)?;
     let (look, name) = match failed.filter(|_| span.kind == SpanKind::Running).map(|run| run.code) {
-        Some(Some(code)) => (Look::Failed, format!("ran and failed with code {code}")),
+        _ if span.end_inferred && facts.went_down.contains(&span.to) => {
+            (look, format!("{name} until the node went down"))
+        }
+        Some(Some(code)) => (Look::Failed, format!("ran and failed with exit code {code}")),
         Some(None) => (Look::Failed, "ran and failed".to_owned()),
-        None => (span_look(span.kind)?, span.kind.to_string()),
+        None => (look, name.to_owned()),
     };
     let item = Item::new(lane, look, Window::new(span.from, span.to), name);
     let opening =
@@ -57,20 +62,29 @@ fn span_item(lane: Lane, span: &PodSpan, events: &[PodEvent], facts: &PodFacts) 
     })
 }
 
-fn span_look(kind: SpanKind) -> Option<Look> {
+fn span_look(kind: SpanKind) -> Option<(Look, &'static str)> {
     Some(match kind {
         SpanKind::Ready | SpanKind::Cni => return None,
-        SpanKind::Scheduling | SpanKind::WaitingForVolumes | SpanKind::WaitingForNetwork => Look::Wait,
-        SpanKind::Sandbox => Look::Sandbox,
-        SpanKind::ImagePull => Look::Pull,
-        SpanKind::Running => Look::Run,
-        SpanKind::Unready => Look::Unready,
-        SpanKind::BackOff => Look::Trouble,
-        _ => Look::Stop,
+        SpanKind::Scheduling => (Look::Wait, "waiting to be scheduled"),
+        SpanKind::WaitingForVolumes => (Look::Wait, "waiting for volumes"),
+        SpanKind::WaitingForNetwork => (Look::Wait, "waiting for the pod network"),
+        SpanKind::Sandbox => (Look::Sandbox, "creating the sandbox"),
+        SpanKind::ImagePull => (Look::Pull, "pulling the image"),
+        SpanKind::Running => (Look::Run, "running"),
+        SpanKind::Unready => (Look::Unready, "not Ready"),
+        SpanKind::BackOff => (Look::Trouble, "CrashLoopBackOff"),
+        SpanKind::Terminating => (Look::Stop, "Terminating"),
+        SpanKind::FinishingStart => (Look::Stop, "deleted, but still starting"),
+        SpanKind::PreStop => (Look::Stop, "running the preStop hook"),
+        SpanKind::SignalToExit => (Look::Stop, "stopping after the stop signal"),
+        SpanKind::NetworkTeardown => (Look::Stop, "removing the pod network"),
+        SpanKind::Unmount => (Look::Stop, "unmounting volumes"),
+        SpanKind::ContainerRemoval => (Look::Stop, "removing containers"),
+        SpanKind::ApiRemoval => (Look::Stop, "waiting for removal from the API"),
     })
 }
 
-fn event_item(lane: Lane, event: &PodEvent) -> Option<Item> {
+fn event_item(lane: Lane, event: &PodEvent, time: Time) -> Item {
     let look = match event.is_trouble {
         true => Look::Alarm,
         false if TURNS.iter().any(|turn| turn.name() == event.kind) => Look::Turn,
@@ -79,6 +93,6 @@ fn event_item(lane: Lane, event: &PodEvent) -> Option<Item> {
     let repeats = (event.count > 1).then(|| format!("{} times", event.count));
     let detail: Vec<String> =
         [event.container.clone(), event.detail.clone(), repeats].into_iter().flatten().collect();
-    let item = Item::new(lane, look, Window::at(event.citation.time?), &event.kind);
-    Some(Item { detail: detail.join(", "), line: Some(event.citation.clone()), ..item })
+    let item = Item::new(lane, look, Window::at(time), event.kind.replace('-', " "));
+    Item { detail: detail.join(", "), line: Some(event.citation.clone()), ..item }
 }

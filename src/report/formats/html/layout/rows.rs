@@ -168,10 +168,10 @@ fn heading(group: Group) -> (u8, &'static str) {
     match group {
         Group::Cluster => (0, "Cluster"),
         Group::Operators => (1, "Operator conditions"),
-        Group::Rollouts => (2, "Static-pod revisions"),
+        Group::Rollouts => (2, "Static pod revisions"),
     }
 }
 
 fn node_label(name: &str) -> &str {
-    if name.is_empty() { "No node known" } else { without_domain(name) }
+    if name.is_empty() { "Unknown node" } else { without_domain(name) }
 }

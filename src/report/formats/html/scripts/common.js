@@ -22,6 +22,13 @@ function add(parent, tag, className = "", text = "") {
   return element;
 }
 
+/** A paragraph in which what stands between backticks is code. @param {Element} parent @param {string} className @param {string} text */
+function addProse(parent, className, text) {
+  const paragraph = add(parent, "p", className);
+  text.split(/`([^`]+)`/).forEach((part, index) => add(paragraph, index % 2 === 0 ? "span" : "code", "", part));
+  return paragraph;
+}
+
 /**
  * A link if `url` is a web address, and otherwise its text.
  * @param {Element} parent

@@ -11,20 +11,20 @@ const FULL_BAND = [0.16, 0.56];
 /** @type {Record<string, Look>} */
 const LOOKS = {
   wait: { legend: "waiting", band: [0.4, 0.25] },
-  sandbox: { legend: "sandbox", band: FULL_BAND, outline: "warning" },
-  pull: { legend: "image pull", band: FULL_BAND, outline: "info", dashes: [3, 2] },
+  sandbox: { legend: "creating the sandbox", band: FULL_BAND, outline: "warning" },
+  pull: { legend: "pulling the image", band: FULL_BAND, outline: "info", dashes: [3, 2] },
   run: { legend: "running", band: FULL_BAND },
   failed: { legend: "ran and failed", band: FULL_BAND, outline: "error" },
-  unready: { legend: "unready", band: [0.84, 0.1] },
+  unready: { legend: "not Ready", band: [0.84, 0.1] },
   stop: { legend: "stopping", band: [0.68, 0.24] },
-  finding: { legend: "a problem lasts", band: [0.02, 0.1] },
-  trouble: { legend: "trouble", band: FULL_BAND, outline: "error", isHatched: true },
-  routine: { legend: "routine", band: FULL_BAND },
+  finding: { legend: "the pod has a problem", band: [0.02, 0.1] },
+  trouble: { legend: "problem", band: FULL_BAND, outline: "error", isHatched: true },
+  routine: { legend: "routine finding", band: FULL_BAND },
   revision: { legend: "revision", band: FULL_BAND, outline: "faint" },
   change: { legend: "upgrade or drain", band: FULL_BAND, outline: "focus" },
   event: { legend: "event", ink: "faint" },
-  turn: { legend: "deletion, write or restart", ink: "ink", corners: [[0, -5], [5, 0], [0, 5], [-5, 0]] },
-  milestone: { legend: "boot or stage", ink: "focus", corners: [[-1.5, 4], [-1.5, -16], [10, -11], [1.5, -6], [1.5, 4]] },
+  turn: { legend: "deletion, manifest write or restart", ink: "ink", corners: [[0, -5], [5, 0], [0, 5], [-5, 0]] },
+  milestone: { legend: "boot or bootstrap stage", ink: "focus", corners: [[-1.5, 4], [-1.5, -16], [10, -11], [1.5, -6], [1.5, 4]] },
   alarm: { legend: "failure", ink: "error", corners: [[0, -5], [5, 4], [-5, 4]] },
 };
 

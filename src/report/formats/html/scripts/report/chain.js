@@ -8,7 +8,7 @@ function addFindingButton(parent, finding, className, onChoose) {
   const button = addButton(parent, `finding ${className} ${finding.severity}`, "", () => onChoose(finding));
   button.dataset.id = finding.id;
   add(button, "span", "badge", finding.severity);
-  add(button, "span", "", finding.summary);
+  add(button, "span", "summary", finding.summary);
   add(button, "span", "faint tags", ` ${finding.rule}${finding.tags}`);
   return button;
 }
@@ -31,17 +31,17 @@ function addChain(parent, root, parts, onChoose) {
   };
   const chain = add(parent, "div", "chain");
   if (parts.some((part) => causeOf(part) === root)) {
-    const start = addButton(chain, `finding box ${root.severity}`, `${root.rule} led to`, () => onChoose(root));
+    const start = addButton(chain, `finding box ${root.severity}`, `The root cause (${root.rule}) led to:`, () => onChoose(root));
     start.dataset.id = root.id;
     addBranches(chain, root);
   }
-  if (parts.some((part) => causeOf(part) === null)) add(chain, "p", "faint", "Part of it:");
+  if (parts.some((part) => causeOf(part) === null)) add(chain, "p", "faint", "Also part of this problem:");
   addBranches(chain, null);
 }
 
 /** @param {Element} list @param {number} rest */
 function addRestButton(list, rest) {
-  addButton(add(list, "li", "rest"), "link", `${rest} more`, () => {
+  addButton(add(list, "li", "rest"), "link", `Show ${rest} more`, () => {
     showAllBranches(list);
     list.children[BRANCHES_IN_VIEW].querySelector("button")?.focus();
   });

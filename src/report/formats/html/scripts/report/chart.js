@@ -7,6 +7,8 @@ class Chart {
     this.box = byId("mr-lanes");
     this.viewport = new ChartViewport(this.box);
     this.brush = new Brush(/** @type {HTMLCanvasElement} */ (byId("mr-canvas")));
+    /** The rows that were asked for, their pins, and the period that suits them. @type {{own: Row[], steps: Step[], suited: Period}} */
+    this.subject = { own: [], steps: [], suited: [0, 0] };
     /** @type {Item | Step | null} */
     this.chosen = null;
     /** The row that the keyboard is on. @type {Row | null} */
@@ -20,20 +22,22 @@ class Chart {
     return [this.viewport.from, this.viewport.to];
   }
 
-  /** @param {Row[]} shown @param {Step[]} steps @param {Period} period */
-  show(shown, steps, period) {
-    this.viewport.layOut(shown, steps);
+  /** @param {Row[]} own @param {Step[]} steps @param {Period} suited @param {Period} period */
+  show(own, steps, suited, period) {
+    this.subject = { own, steps, suited };
     this.chosen = this.current = null;
-    byId("mr-height").style.height = `${this.viewport.fullHeight}px`;
     this.box.scrollTop = 0;
     this.look(period);
     const pinned = this.viewport.lanes.find((lane) => lane.pins.length > 0);
     if (pinned) this.scrollTo(pinned);
   }
 
-  /** @param {Period} period */
+  /** What nodes and the cluster went through gets its lane as its time comes into view. @param {Period} period */
   look(period) {
-    this.viewport.setPeriod(period);
+    const { viewport, subject: { own, steps, suited } } = this;
+    viewport.setPeriod(period);
+    viewport.layOut(withSurroundings(own, [Math.min(viewport.from, suited[0]), Math.max(viewport.to, suited[1])]), steps);
+    byId("mr-height").style.height = `${viewport.fullHeight}px`;
     this.draw();
     this.onMove();
   }
@@ -48,15 +52,26 @@ class Chart {
     this.look([this.period[0] + time, this.period[1] + time]);
   }
 
-  /** Marks an item or a step, and brings it into view. @param {Item | Step | null} chosen @param {Row | null} row */
-  choose(chosen, row) {
-    [this.chosen, this.current] = [chosen, row];
-    const lane = this.viewport.lanes.find((lane) => lane.row === row);
-    if (lane) this.scrollTo(lane);
-    const [from, to] = chosen === null ? [] : "from" in chosen ? [chosen.from, chosen.to] : [chosen.time, chosen.time];
-    const [start, end] = this.period;
-    if (typeof from === "number" && typeof to === "number" && (to < start || from > end)) this.pan(from - (start + end) / 2);
+  /** Marks an item or a step. @param {Item | Step | null} chosen @param {boolean} mayMove Whether to bring it into view. */
+  choose(chosen, mayMove) {
+    const row = chosen?.row ?? null;
+    [this.chosen, this.current] = [chosen, row === null ? null : rows[row]];
+    if (chosen && mayMove) this.reveal(chosen);
     this.draw();
+  }
+
+  /** @param {Item | Step} chosen */
+  reveal(chosen) {
+    const [lane, [start, end]] = [this.currentLane(), this.period];
+    if (lane?.row === this.current) this.scrollTo(lane);
+    const [from, to] = "from" in chosen ? [chosen.from, chosen.to] : [chosen.time, chosen.time];
+    if (lane && from !== null && to !== null && (to < start || from > end)) this.pan(from - (start + end) / 2);
+  }
+
+  /** An item of a lane that has scrolled away may be on show in the stuck heading. */
+  currentLane() {
+    const [lane, stuck] = [this.viewport.lanes.find((lane) => lane.row === this.current), this.viewport.stuckHeading()];
+    return stuck?.items.some((item) => item === this.chosen) && (lane?.top ?? 0) < stuck.top ? stuck : lane;
   }
 
   /** @param {Lane} lane */
@@ -64,18 +79,16 @@ class Chart {
     this.box.scrollTop = Math.min(Math.max(this.box.scrollTop, bottom - this.viewport.height), top - AXIS_HEIGHT - HEADING_HEIGHT);
   }
 
-  /** Where the current lane ends in the window. */
-  currentBottom() {
-    const lane = this.viewport.lanes.find((lane) => lane.row === this.current);
-    return this.box.getBoundingClientRect().top + (lane?.bottom ?? 0) - this.box.scrollTop;
-  }
-
-  /** Scrolls the lanes, and not the window, to keep the current one clear of `y` in the window. @param {number} y */
+  /** Scrolls the lanes to keep the current one above `y` in the window. Gives how far below `y` it still ends. @param {number} y */
   raiseCurrentAbove(y) {
-    const lane = this.viewport.lanes.find((lane) => lane.row === this.current);
-    if (!lane) return;
-    this.box.scrollTop += Math.max(this.currentBottom() - y, 0);
-    this.scrollTo(lane);
+    const lane = this.currentLane();
+    if (!lane) return 0;
+    const excess = () => this.box.getBoundingClientRect().top + lane.bottom - this.box.scrollTop - y;
+    if (excess() > 0 && lane.row === this.current) {
+      this.box.scrollTop += excess();
+      this.scrollTo(lane);
+    }
+    return excess();
   }
 
   draw() {

@@ -8,14 +8,15 @@
  * @typedef {{role: "heading" | "context" | "subject" | "container", label: string, note?: string, parent: number | null,
  *   node?: string, namespace?: string, pod?: string, uid?: string, ids?: string[]}} PackedRow
  * @typedef {PackedRow & {index: number, items: Item[], children: Row[]}} Row
- * @typedef {{time: number | null, subject: string, note: string, line: number, row: number | null}} Step
+ * @typedef {{time: number | null, when: string | null, subject: string, note: string, line: number, row: number | null}} Step
+ * @typedef {{summary: number, rows: number[], nodes: string[], others: PodName[]}} Member
  * @typedef {{id: string, rule: string, severity: string, summary: string, detail: string, quotes: string[], tags: string, chain: string,
- *   advice: string, known_issue: string | null, root: number | null, cause: number | null,
- *   pods: [string | null, string][], nodes: string[], rows: number[], zoom: Period, steps: Step[]}} Finding
+ *   interrupted: string | null, like_bug: string | null, next: string, command: string | null, known_issue: string | null,
+ *   root: number | null, cause: number | null, members: Member[], zoom: Period, steps: Step[]}} Finding
  * @typedef {{wording: string, count: number, period: Period, pods: string, line: number}} UnknownErrors
  * @typedef {{title: string, verdict: string, headline: string, about: string[], alerts: string[], notes: string[]}} Head
- * @typedef {{head: Head, origin: number, end: number, year_known: boolean, window: Period | null, inputs: string[],
- *   journals: string[], words: string[], rows: PackedRow[], items: PackedItem[][], watched: [string, Period[]][],
+ * @typedef {{head: Head, origin: number, end: number, year_known: boolean, pasted_at: number | null,
+ *   window: Period | null, words: string[], rows: PackedRow[], items: PackedItem[][], watched: [string, Period[]][],
  *   writes: [number, number, number, boolean][], findings: Finding[], unknown_errors: UnknownErrors[]}} Page
  */
 
@@ -63,7 +64,7 @@ function describe(row) {
   return `${name}${row.uid ? ` (${row.uid})` : ""}${row.node ? ` on ${row.node}` : ""}`;
 }
 
-/** @type {Promise<[number, string, number, string][]> | undefined} */
+/** @type {Promise<[string, number, string, string | null, string | null][]> | undefined} */
 let unpacked;
 
 /** @param {number} index */
@@ -72,6 +73,6 @@ async function rawLine(index) {
     const bytes = Uint8Array.from(atob(byId("mr-lines").textContent ?? ""), (character) => character.charCodeAt(0));
     unpacked = new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
   }
-  const [input, path, number, text] = (await unpacked)[index];
-  return { input, path, number, text };
+  const [path, number, text, notice, command] = (await unpacked)[index];
+  return { path, number, text, notice, command };
 }

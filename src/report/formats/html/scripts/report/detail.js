@@ -1,6 +1,6 @@
 // The pane that shows what is chosen, with its raw line. It stays at the foot of the window.
 
-/** @typedef {{title: string, texts: string[], line: number | null, time: number | null}} Detail */
+/** @typedef {{title: string, texts: string[], line: number | null}} Detail */
 
 /** A longer line is folded to its first rows until it is asked for. */
 const LONGEST_UNFOLDED = 600;
@@ -15,7 +15,7 @@ function closeDetail() {
 }
 
 /** Gives the pane, or null if something else was chosen meanwhile. @param {Detail} detail @param {() => void} onClose */
-async function showDetail({ title, texts, line, time }, onClose) {
+async function showDetail({ title, texts, line }, onClose) {
   const own = ++latestDetail;
   const raw = line === null ? null : await rawLine(line);
   if (own !== latestDetail) return null;
@@ -25,8 +25,8 @@ async function showDetail({ title, texts, line, time }, onClose) {
   addButton(pane, "close", "Close", onClose);
   add(add(pane, "p"), "b", "", title);
   texts.filter(Boolean).forEach((text) => add(pane, "p", "", text));
-  if (raw) addRawLine(pane, raw, time);
-  else add(pane, "p", "faint", "No one line shows this.");
+  if (raw) addRawLine(pane, raw);
+  else add(pane, "p", "faint", "No single line of the input shows this.");
   if (window !== window.parent) revealInFrame(pane);
   return pane;
 }
@@ -38,47 +38,59 @@ function revealInFrame(pane) {
   window.addEventListener("resize", reveal, { signal: AbortSignal.timeout(1000) });
 }
 
-/** @param {Element} pane @param {Awaited<ReturnType<typeof rawLine>>} raw @param {number | null} time */
-function addRawLine(pane, { input, path, number, text }, time) {
+/** @param {Element} pane @param {Awaited<ReturnType<typeof rawLine>>} raw */
+function addRawLine(pane, { path, number, text, notice, command }) {
   const shown = add(pane, "pre", "raw", text);
   const place = add(pane, "p", "faint place", `${path}:${number}`);
   if (text.length > LONGEST_UNFOLDED) {
     const toggle = addButton(pane, "link", "", () => setFolded(!shown.classList.contains("folded")));
     const setFolded = (/** @type {boolean} */ isFolded) => {
       shown.classList.toggle("folded", isFolded);
-      toggle.textContent = isFolded ? "Expand the line" : "Fold the line";
+      toggle.textContent = isFolded ? "Expand the line" : "Collapse the line";
     };
     place.before(toggle);
     setFolded(true);
   }
-  if (text.endsWith("…")) addCutNotice(pane, input, path, time);
+  if (notice) add(pane, "p", "faint cut", command ? `${notice} To see all of it, run:` : notice);
+  if (command) add(pane, "pre", "command", command);
 }
 
-/** A report keeps only 1 KiB of a line. @param {Element} pane @param {number} input @param {string} path @param {number | null} time */
-function addCutNotice(pane, input, path, time) {
-  const notice = add(pane, "p", "faint cut", "The line is longer than the 1 KiB that a report keeps. ");
-  if (time === null || !page.journals.includes(path)) return notice.append("Its file has the rest.");
-  notice.append("For all of it: ");
-  add(notice, "code", "", `mustread logs ${page.inputs[input]} --since ${isoTime(time)} --until ${isoTime(time + 1)}`);
+/** Scrolls the chosen mark and the focused control clear of the pane. If only one fits, it is the control. @param {Chart} chart */
+function uncover(chart) {
+  const pane = byId("mr-detail");
+  if (pane.hidden || window !== window.parent) return;
+  const edge = pane.getBoundingClientRect().top - REACH;
+  const control = document.activeElement?.closest("#mr :is(button, summary, input, a):not(#mr-detail *)")?.getBoundingClientRect();
+  const ofMark = Math.min(chart.raiseCurrentAbove(edge), control?.top ?? Infinity);
+  window.scrollBy(0, Math.max(ofMark, (control?.bottom ?? 0) - edge, 0));
+}
+
+/** @param {Chart} chart @param {() => void} onClose */
+function listenToPane(chart, onClose) {
+  new ResizeObserver(() => uncover(chart)).observe(byId("mr-detail"));
+  document.addEventListener("keyup", (event) => event.key === "Tab" && uncover(chart));
+  document.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape") return;
+    // Or else it would empty the filter too.
+    if (!byId("mr-detail").hidden) event.preventDefault();
+    onClose();
+  });
 }
 
 /** @param {Item} item @returns {Detail} */
 function detailOfItem(item) {
-  const length = `for ${duration(item.to - item.from)}${item.isOpen ? "; no line shows its end" : ""}`;
-  const when = isInstant(item) ? `at ${stamp(item.from)}` : `from ${stamp(item.from)} ${length}`;
-  // An episode's line can be from any time within it.
-  const time = item.finding ? (item.finding.steps.find((step) => step.line === item.line)?.time ?? null) : item.from;
-  return { title: `${item.name} ${when}`, texts: [describe(rows[item.row]), item.detail], line: item.line, time };
+  const length = isInstant(item) ? "" : `, for ${duration(item.to - item.from)}`;
+  const texts = [describe(rows[item.row]), item.detail, item.isOpen ? "No line shows when this ended." : ""];
+  return { title: `${item.name}: ${stamp(item.from)}${length}`, texts, line: item.line };
 }
 
 /** @param {Step} step @returns {Detail} */
 function detailOfStep(step) {
-  const title = `${step.subject}: ${step.note}${step.time === null ? "" : `, at ${stamp(step.time)}`}`;
-  return { title, texts: [], line: step.line, time: step.time };
+  const when = step.when ?? (step.time === null ? "" : stamp(step.time));
+  return { title: `${step.subject}: ${step.note}${when && ` (${when})`}`, texts: [], line: step.line };
 }
 
 /** @param {UnknownErrors} errors @returns {Detail} */
 function detailOfErrors(errors) {
-  const title = `The first of ${count(errors.count, "line")}, ${periodText(errors.period)}`;
-  return { title, texts: [errors.pods], line: errors.line, time: errors.period[0] };
+  return { title: `The first of ${count(errors.count, "line")}, ${periodText(errors.period)}`, texts: [errors.pods], line: errors.line };
 }

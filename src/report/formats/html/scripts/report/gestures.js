@@ -1,6 +1,6 @@
 // What the pointer and the keyboard do in the chart.
 
-/** @typedef {{chooseItem: (item: Item, row: Row | null) => void, chooseStep: (step: Step) => void, reset: () => void}} ChartActions */
+/** @typedef {{choose: (choice: Choice) => void, zoom: (factor: number, at?: number) => void, reset: () => void}} ChartActions */
 
 /** A press that moves further than this many pixels is no click. */
 const LEAST_DRAG = 5;
@@ -20,16 +20,14 @@ function listenToPointer(chart, actions) {
   });
   canvas.addEventListener("click", (event) => {
     const hit = dragged < LEAST_DRAG ? viewport.hit(event) : null;
-    if (hit?.pin) actions.chooseStep(hit.pin.step);
-    // An item on a stuck heading is of a lane that has scrolled away, and the chart stays where it is.
-    else if (hit?.item) actions.chooseItem(hit.item, hit.item.row === hit.lane.row.index ? hit.lane.row : null);
+    if (hit?.pin || hit?.item) actions.choose({ step: hit.pin?.step, item: hit.item });
     else if (hit?.isLabel) chart.look(periodOfRows([hit.lane.row]));
   });
-  canvas.addEventListener("dblclick", (event) => event.offsetX > viewport.labelWidth && chart.zoom(0.4, viewport.timeAt(event.offsetX)));
+  canvas.addEventListener("dblclick", (event) => event.offsetX > viewport.labelWidth && actions.zoom(0.4, viewport.timeAt(event.offsetX)));
   canvas.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;
     event.preventDefault();
-    chart.zoom(Math.exp(Math.max(-1, Math.min(1, event.deltaY / 200))), viewport.timeAt(event.offsetX));
+    actions.zoom(Math.exp(Math.max(-1, Math.min(1, event.deltaY / 200))), viewport.timeAt(event.offsetX));
   }, { passive: false });
 }
 
@@ -42,9 +40,11 @@ function moveCursor(chart, actions, down, across) {
   const at = inOrder.findIndex((item) => item === chart.chosen);
   const item = at < 0 ? (inOrder.find((item) => item.to >= chart.period[0]) ?? inOrder.at(-1)) : (inOrder[at + across] ?? inOrder[at]);
   const isInView = item && item.to >= chart.period[0] && item.from <= chart.period[1];
-  if (item && (isInView || across !== 0)) return actions.chooseItem(item, lane.row);
-  closeDetail();
-  chart.choose(null, lane.row);
+  if (item && (isInView || across !== 0)) return actions.choose({ item });
+  actions.choose({});
+  chart.current = lane.row;
+  chart.scrollTo(lane);
+  chart.draw();
 }
 
 /** @param {Chart} chart @param {ChartActions} actions */
@@ -58,9 +58,9 @@ function listenToKeys(chart, actions) {
       ArrowLeft: () => across(-1),
       ArrowRight: () => across(1),
       Enter: () => chart.current && chart.look(periodOfRows([chart.current])),
-      "+": () => chart.zoom(0.5),
-      "=": () => chart.zoom(0.5),
-      "-": () => chart.zoom(2),
+      "+": () => actions.zoom(0.5),
+      "=": () => actions.zoom(0.5),
+      "-": () => actions.zoom(2),
       0: actions.reset,
     });
     // With these the keys are the browser's, such as Alt+Left for Back.

@@ -5,8 +5,8 @@ function showHead() {
   document.title = title;
   Object.assign(byId("mr-verdict"), { textContent: `mustread: ${headline}`, className: `verdict ${verdict}` });
   byId("mr-about").textContent = about.join(" ");
-  alerts.forEach((text) => add(byId("mr-alerts"), "p", "alert", text));
-  notes.forEach((text) => add(byId("mr-notes"), "p", "", text));
+  alerts.forEach((text) => addProse(byId("mr-alerts"), "alert", text));
+  notes.forEach((text) => addProse(byId("mr-notes"), "", text));
   byId("mr-notes").hidden = notes.length === 0;
 }
 

@@ -3,16 +3,10 @@
 /** The containers of several pods get their lanes only if there are no more than this. */
 const FEW_CONTAINERS = 8;
 
-/** @param {Test} isWanted */
-function matchingRows(isWanted) {
-  return rows.filter((row) => row.role !== "container" && isWanted(rowNames[row.index]));
-}
-
-/** The filter narrows a finding's rows, but never hides one that holds a pin. @param {Finding} finding @param {Test} isWanted */
-function rowsOfFinding(finding, isWanted) {
-  const matching = finding.rows.filter((row) => isWanted(rowNames[row]));
-  const pinned = finding.steps.flatMap((step) => (step.row === null ? [] : [step.row]));
-  return [...(matching.length > 0 ? matching : finding.rows), ...pinned].map((row) => rows[row]);
+/** The filter narrows a finding's rows, but never hides one that holds a pin. @param {Finding} finding @param {Matches} matches */
+function rowsOfFinding(finding, matches) {
+  const pinned = finding.steps.flatMap((step) => (step.row === null ? [] : [rows[step.row]]));
+  return [...(matches.findings.get(finding) ?? matchOf(finding, () => true)).rows, ...pinned];
 }
 
 /** Adds headings, containers, and what the cluster and the rows' nodes went through in `period`. @param {Row[]} own @param {Period} period */

@@ -16,7 +16,7 @@ function showLegend() {
     const top = look === "milestone" ? 0 : -6;
     addLegendEntry(legend, (brush) => (band ? brush.bar(look, 1, 27, 0, 19, false) : brush.instant(look, 16, top, 20)));
   }
-  addLegendEntry("end not seen", (brush) => brush.bar("run", 1, 27, 0, 19, true));
-  addLegendEntry("no journal", (brush) => brush.hatch(0, 28, 0, 18, "shade"));
-  if (page.writes.length > 0) addLegendEntry("installer's write", (brush) => brush.arrow(20, 18, 0, "faint", 1));
+  addLegendEntry("no line shows the end", (brush) => brush.bar("run", 1, 27, 0, 19, true));
+  addLegendEntry("no journal for this time", (brush) => brush.hatch(0, 28, 0, 18, "shade"));
+  if (page.writes.length > 0) addLegendEntry("installer wrote the manifest", (brush) => brush.arrow(20, 18, 0, "faint", 1));
 }

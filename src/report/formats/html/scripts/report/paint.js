@@ -28,7 +28,7 @@ class Painter {
       this.label(stuck);
     }
     brush.pen.translate(0, viewport.box.scrollTop);
-    if (viewport.lanes.length === 0) brush.write("No lane to show.", 8, 2 * AXIS_HEIGHT, "faint");
+    if (viewport.lanes.length === 0) brush.write(rows.length > 0 ? "No lane matches the filter." : "There is nothing to draw.", 8, 2 * AXIS_HEIGHT, "faint");
     this.axis(ticks);
   }
 
@@ -37,7 +37,7 @@ class Painter {
     const { brush, viewport: { width, from } } = this;
     brush.use("panel").fillRect(0, 0, width, AXIS_HEIGHT);
     brush.use("rule").fillRect(0, AXIS_HEIGHT - 1, width, 1);
-    brush.write(`${day(from)} UTC`, 8, AXIS_HEIGHT / 2, "faint");
+    brush.write(page.pasted_at === null ? `${day(from)} UTC` : "Age when pasted", 8, AXIS_HEIGHT / 2, "faint");
     for (const { x, label } of ticks) {
       brush.use("faint").fillRect(x, AXIS_HEIGHT - 12, 1, 12);
       if (x + 4 + brush.measure(label) < width) brush.write(label, x + 4, AXIS_HEIGHT / 2, "faint");

@@ -79,23 +79,3 @@ function parseQuery(text) {
   const all = [...groups.values()];
   return (names) => all.every((alternatives) => alternatives.some((test) => test(names)));
 }
-
-/** @param {PodName[]} pods @param {string[]} nodes @param {string[]} rules @param {string} text @returns {Names} */
-function namesOf(pods, nodes, rules, text) {
-  const named = pods.map(({ namespace, pod }) => `${namespace ?? ""}/${pod ?? ""}`);
-  return { pods, nodes, rules, text: [text, ...named, ...nodes, ...rules].join(" ").toLowerCase() };
-}
-
-const rulesOfRow = rows.map(() => /** @type {string[]} */ ([]));
-page.findings.forEach((finding) => finding.rows.forEach((row) => rulesOfRow[row].push(finding.rule)));
-
-const rowNames = rows.map((row) => {
-  const containers = row.role === "subject" ? row.children.map((container) => container.label) : [];
-  return namesOf([row], row.node ? [row.node] : [], rulesOfRow[row.index], [row.label, ...containers].join(" "));
-});
-
-const findingNames = page.findings.map((finding) => {
-  const drawn = finding.rows.map((row) => rows[row]).filter((row) => row.pod);
-  const pods = [...drawn, ...finding.pods.map(([namespace, pod]) => ({ namespace, pod }))];
-  return namesOf(pods, finding.nodes, [finding.rule], finding.summary);
-});

@@ -1,120 +1,132 @@
 // Ties the filter, the stories, the chart and the address together.
 
 const filter = /** @type {HTMLInputElement} */ (byId("mr-filter"));
-const stories = new Stories({ chooseFinding, chooseStep });
+const allLanes = /** @type {HTMLInputElement} */ (byId("mr-all-lanes"));
+const stories = new Stories({ chooseFinding, choose });
 const chart = new Chart(afterMove);
+const address = new Address(() => fieldsOfView(currentView()), restore);
 
-/** What is on show. Its period is the chart's. @type {Omit<View, "period">} */
+/** What is on show. Its period and top are the chart's. @type {View} */
 let shown = { finding: null, query: "" };
 
-/** One spell of typing is one entry of the history. */
-let isTyping = false;
+/** It opens again when the filter matches it again, as a half-typed one may not. @type {Finding | null} */
+let lastChosen = null;
 
 /** @returns {View} */
 function currentView() {
-  return { ...shown, period: chart.period };
+  return { ...shown, period: chart.period, top: chart.box.scrollTop };
 }
 
-/** A view with no period gets the one that suits it. @param {View} view */
-function show({ finding, query, period }) {
-  const [isWanted, isFiltered] = [parseQuery(query), query.trim() !== ""];
-  const own = finding ? rowsOfFinding(finding, isWanted) : matchingRows(isWanted);
-  const suited = finding ? periodOfFinding(finding) : isFiltered ? periodOfRows(own) : wholePeriod();
-  if (filter.value !== query) filter.value = query;
-  stories.narrow(isWanted, isFiltered);
-  shown = { finding, query };
-  closeDetail();
+/** @param {View} view */
+function show(view) {
+  [shown, lastChosen] = [view, view.finding];
+  if (filter.value !== view.query) filter.value = view.query;
+  const matches = stories.narrow(view.query);
+  const finding = view.finding && stories.isListed(view.finding) ? view.finding : null;
+  const only = view.allLanes ? null : finding;
+  const own = only ? rowsOfFinding(only, matches) : matches.rows;
+  const suited = only ? periodOfFinding(only) : view.query.trim() ? periodOfRows(own) : wholePeriod();
+  Object.assign(allLanes, { checked: !only, disabled: !finding });
+  byId("mr-bad-link").hidden = true;
   stories.open(finding);
-  chart.show(withSurroundings(own, suited), finding?.steps ?? [], period ?? suited);
+  chart.show(own, finding?.steps ?? [], suited, view.period ?? suited);
+  choose(view.choice ?? {}, false);
+  if (view.top !== undefined) chart.box.scrollTop = view.top;
+  address.update();
 }
 
 /** Shows a view as a new entry of the history. @param {View} view */
 function go(view) {
-  writeAddress(currentView(), "replaceState");
-  isTyping = false;
-  show(view);
-  writeAddress(currentView(), "pushState");
+  address.go(() => show(view));
+}
+
+/** @param {URLSearchParams} fields */
+function restore(fields) {
+  show(viewOfFields(fields));
+  if (!fields.get("finding") || shown.finding) return;
+  const textContent = `The link names the finding ${fields.get("finding")}, which is not on this page. The link may be for another input, or for a page made with other options.`;
+  Object.assign(byId("mr-bad-link"), { textContent, hidden: false });
 }
 
 function afterMove() {
-  const length = duration(chart.period[1] - chart.period[0]);
-  const text = `${chart.viewport.lanes.length} of ${count(rows.length, "lane")}, ${periodText(chart.period)} (${length})`;
+  // The margins of an undated chart reach past the paste, where nothing has an age.
+  const period = page.pasted_at === null ? `, ${periodText(chart.period)} (${duration(chart.period[1] - chart.period[0])})` : "";
+  const text = `${chart.viewport.lanes.length} of ${count(rows.length, "lane")}${period}`;
   if (byId("mr-view").textContent !== text) byId("mr-view").textContent = text;
-  writeAddressSoon(currentView);
+  address.update();
 }
 
-/** @param {Finding} finding */
-function chooseFinding(finding) {
-  go({ finding, query: shown.query, period: null });
+/** Zooming out to the whole time leaves a finding's own lanes too. @param {number} factor @param {number} [at] */
+function zoom(factor, at) {
+  chart.zoom(factor, at);
+  const [[from, to], [start, end]] = [chart.period, page.window ?? [0, page.end]];
+  if (factor > 1 && to - from >= end - start && !allLanes.checked) setAllLanes(true);
 }
 
-function applyFilter() {
-  (isTyping ? show : go)({ finding: null, query: filter.value, period: null });
-  isTyping = true;
-}
-
-function reset() {
-  go({ finding: null, query: "", period: null });
-}
-
-function unchoose() {
-  closeDetail();
-  stories.markStep(null);
-  chart.choose(null, null);
-}
-
-/** @param {Step} step */
-async function chooseStep(step) {
-  stories.markStep(step);
-  chart.choose(step.row === null ? null : step, step.row === null ? null : rows[step.row]);
-  const pane = await showDetail(detailOfStep(step), unchoose);
-  if (pane) chart.raiseCurrentAbove(pane.getBoundingClientRect().top);
-}
-
-/** @param {Item} item @param {Row | null} row */
-async function chooseItem(item, row) {
-  stories.markStep(null);
-  chart.choose(item, row);
-  const [pane, finding] = [await showDetail(detailOfItem(item), unchoose), item.finding];
-  if (!pane) return;
-  if (finding && finding !== shown.finding) addButton(pane, "link", "Open its finding", () => openFromChart(finding));
-  const covered = chart.currentBottom() - pane.getBoundingClientRect().top;
-  if (covered > 0) window.scrollBy(0, covered + REACH);
+/** @param {boolean} allLanes */
+function setAllLanes(allLanes) {
+  go({ ...currentView(), allLanes, top: undefined });
 }
 
 /** The filter stays, unless it would hide the finding. @param {Finding} finding */
-function openFromChart(finding) {
-  go({ finding, query: stories.matching.has(finding) ? shown.query : "", period: null });
-  chart.box.focus({ preventScroll: true });
-  stories.box.scrollIntoView({ block: "nearest" });
+function chooseFinding(finding) {
+  go({ finding, query: stories.isListed(finding) ? shown.query : "" });
 }
 
-function restore() {
-  const worst = page.findings.find((finding) => finding.root === null && finding.severity !== "info") ?? null;
-  isTyping = false;
-  show(readAddress() ?? { finding: worst, query: "", period: page.window });
+function applyFilter() {
+  const [finding, query] = [lastChosen, filter.value];
+  show({ finding: finding && stories.narrow(query).findings.has(finding) ? finding : null, query, allLanes: query.trim() !== "" });
+  lastChosen = finding;
+}
+
+function reset() {
+  go({ finding: null, query: "" });
+}
+
+/** An empty choice closes the pane. @param {Choice} choice @param {boolean} [mayMove] Whether to bring it into view. */
+async function choose(choice, mayMove = true) {
+  const { step, item, errors } = choice;
+  shown = { ...shown, choice };
+  stories.markStep(step ?? null);
+  chart.choose(item ?? step ?? null, mayMove);
+  address.update();
+  const detail = item ? detailOfItem(item) : step ? detailOfStep(step) : errors && detailOfErrors(errors);
+  if (!detail) return closeDetail();
+  const [pane, finding] = [await showDetail(detail, unchoose), item?.finding];
+  if (pane && finding && finding !== stories.chosen) addButton(pane, "link", "Open its finding", () => openFromChart(finding));
+  if (pane) uncover(chart);
+}
+
+function unchoose() {
+  if (byId("mr-detail").contains(document.activeElement)) chart.box.focus({ preventScroll: true });
+  choose({});
+}
+
+/** @param {Finding} finding */
+function openFromChart(finding) {
+  chooseFinding(finding);
+  chart.box.focus({ preventScroll: true });
+  stories.box.scrollIntoView({ block: "nearest" });
 }
 
 function start() {
   showHead();
   showLegend();
-  showUnknownErrors((errors) => {
-    unchoose();
-    showDetail(detailOfErrors(errors), unchoose);
-  });
-  listenToPointer(chart, { chooseItem, chooseStep, reset });
-  listenToKeys(chart, { chooseItem, chooseStep, reset });
-  listenToAddress(restore);
-  filter.addEventListener("input", applyFilter);
-  byId("mr").addEventListener("keydown", (event) => event.key === "Escape" && unchoose());
-  byId("mr-zoom-in").addEventListener("click", () => chart.zoom(0.5));
-  byId("mr-zoom-out").addEventListener("click", () => chart.zoom(2));
+  showUnknownErrors((errors) => choose({ errors }));
+  listenToPointer(chart, { choose, zoom, reset });
+  listenToKeys(chart, { choose, zoom, reset });
+  listenToPane(chart, unchoose);
+  address.followTyping(filter, applyFilter);
+  allLanes.addEventListener("input", () => setAllLanes(allLanes.checked));
+  chart.box.addEventListener("scroll", () => address.update());
+  byId("mr-zoom-in").addEventListener("click", () => zoom(0.5));
+  byId("mr-zoom-out").addEventListener("click", () => zoom(2));
   byId("mr-reset").addEventListener("click", reset);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
     showLegend();
     chart.draw();
   });
-  restore();
+  address.restore();
   byId("mr").dataset.drawnAt = String(Math.round(performance.now()));
 }
 

@@ -24,12 +24,19 @@ function clock(time) {
   return isoTime(time).slice(-13, -1);
 }
 
+/** How long before an undated paste, or null if the page has dates. @param {number} time */
+function age(time) {
+  if (page.pasted_at === null) return null;
+  const length = Math.round(page.pasted_at - time);
+  return length > 0 ? `${duration(length)} ago` : "when pasted";
+}
+
 /** @param {number} time */
 function stamp(time) {
-  return `${day(time)} ${clock(time)}`;
+  return age(time) ?? `${day(time)} ${clock(time)}`;
 }
 
 /** `10:12:00 to 10:13:07`, with days if they differ. @param {Period} period */
 function periodText([from, to]) {
-  return [from, to].map((time) => (day(from) === day(to) ? clock(time) : stamp(time)).slice(0, -4)).join(" to ");
+  return [from, to].map((time) => age(time) ?? (day(from) === day(to) ? clock(time) : stamp(time)).slice(0, -4)).join(" to ");
 }

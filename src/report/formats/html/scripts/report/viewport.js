@@ -31,7 +31,7 @@ class ChartViewport {
   }
 
   get labelWidth() {
-    return Math.min(290, this.width * 0.3);
+    return Math.min(290, Math.max(this.width * 0.3, 112));
   }
 
   get fullHeight() {
@@ -92,8 +92,9 @@ class ChartViewport {
     const least = ((this.to - this.from) * 90) / (this.width - this.labelWidth) / 1000;
     const step = 1000 * (TICK_SECONDS.find((seconds) => seconds >= least) ?? least);
     const ticks = [];
-    for (let time = Math.ceil((page.origin + this.from) / step) * step - page.origin; time < this.to; time += step) {
-      const label = step >= 10800000 ? stamp(time).slice(-18, -7) : clock(time).slice(0, step < 1000 ? 11 : 8);
+    const zero = page.pasted_at ?? -page.origin;
+    for (let time = Math.ceil((this.from - zero) / step) * step + zero; time <= Math.min(this.to, page.pasted_at ?? Infinity); time += step) {
+      const label = age(time) ?? (step >= 10800000 ? stamp(time).slice(-18, -7) : clock(time).slice(0, step < 1000 ? 11 : 8));
       ticks.push({ x: this.x(time), label });
     }
     return ticks;
