@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::render::{rate, seen, sweep_headline};
+use super::run::GREP_RULE;
 use super::sweep::{ReadRun, Signature, Sweep, Unreadable};
 use crate::model::Severity;
 
@@ -21,6 +22,8 @@ pub struct SweepPage<'s> {
 struct Card<'s> {
     signature: &'s str,
     severity: Severity,
+    /// It counts a pattern of `--grep`, which is no part of a run's verdict.
+    is_grep: bool,
     rate: String,
     seen: String,
     summary: &'s str,
@@ -41,6 +44,7 @@ impl<'s> SweepPage<'s> {
             Card {
                 signature: &total.signature,
                 severity: total.severity,
+                is_grep: total.rule == GREP_RULE,
                 rate: rate(total),
                 seen: seen(total),
                 summary: &total.summary,

@@ -63,10 +63,10 @@ for (const [place, embed] of PLACES) {
 
     it("shows an inconclusive run as not clean", () => withPage(embed(sweep), async ({ frame }) => {
       const unsure = frame.locator("#mr-runs .inconclusive");
-      await unsure.getByText("1 run inconclusive, so not clean").click();
+      await unsure.getByText("1 run showed no problem, but had too little data").click();
       await unsure.locator("li").waitFor();
       assert.deepEqual(await runNames(unsure), ["thin"]);
-      assert.match(await frame.textContent("#mr-runs .clear"), /^3 runs clear/);
+      assert.match(await frame.textContent("#mr-runs .clear"), /^3 runs had no problems/);
       assert.equal(await card(frame, "common").locator(".unsure").count(), 1);
     }));
   });
@@ -76,12 +76,37 @@ it("says that healthy runs are, and only if all are", async () => {
   const quiet = runs.filter((run) => run.includes("quiet-"));
   await withPage(sweepOf(...quiet), async ({ page }) => {
     assert.match(await page.textContent("h1.clear"), /no problems found in 3 runs/);
-    assert.match(await page.textContent("#mr-view"), /2 routine hidden/);
+    assert.match(await page.textContent("#mr-view"), /Hidden as routine: 2/);
   });
   await withPage(sweepOf(...quiet, runs.at(-1)), async ({ page }) => {
-    assert.match(await page.textContent("h1.inconclusive"), /1 of 4 runs could not show health/);
+    assert.match(await page.textContent("h1.inconclusive"), /1 of 4 runs had too little data to show health/);
   });
 });
+
+it("counts the matches of --grep apart from problems, as its list of runs does", () => {
+  const logs = ["must-gather", "rules/node-rebooted/healthy-only-the-kubelet-restarts.log"].map((name) => path.join(ROOT, "fixtures", name));
+  return withPage(sweepOf("--grep", "kubelet", ...logs), async ({ page }) => {
+    assert.match(await page.textContent("h1"), /problems in 1 of 2 runs\. --grep matched in 2 runs\./);
+    assert.match(await page.textContent("#mr-runs .problems"), /^1 run /);
+    assert.equal(await card(page, "grep/kubelet").locator(".badge").first().textContent(), "search");
+  });
+});
+
+it("restores its controls and its list on Back, on a reload and after a visit elsewhere", () => withPage(sweep, async ({ page }) => {
+  const state = async () => [await page.inputValue("#mr-filter"), await page.inputValue("#mr-order"), await page.isChecked("#mr-routine"), await signatures(page)];
+  const states = [await state()];
+  for (const change of [() => page.check("#mr-routine"), () => page.selectOption("#mr-order", "worst first"), () => page.fill("#mr-filter", "l")]) {
+    await change();
+    states.push(await state());
+  }
+  await page.reload();
+  assert.deepEqual(await state(), states.at(-1));
+  await page.goto("about:blank");
+  for (const earlier of states.reverse()) {
+    await page.goBack();
+    assert.deepEqual(await state(), earlier);
+  }
+}));
 
 it("opens with the routine signatures under --all", () => withPage(sweepOf("--all", ...runs), async ({ page }) => {
   assert.deepEqual(await signatures(page), ["common", "severe", "flaky", "dull"]);

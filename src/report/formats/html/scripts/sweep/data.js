@@ -3,7 +3,7 @@
 /**
  * @typedef {{run: string, run_time: string | null, version: string | null, complete: boolean, verdict: string}} Run
  * `counted` and `routine` are indices into the sweep's runs, oldest first.
- * @typedef {{signature: string, severity: string, rate: string, seen: string, summary: string,
+ * @typedef {{signature: string, severity: string, is_grep: boolean, rate: string, seen: string, summary: string,
  *   known_issue: string | null, counted: number[], routine: number[]}} Signature
  * @typedef {{headline: string, shows_routine: boolean, runs: Run[], unreadable: {run: string, reason: string}[],
  *   signatures: Signature[]}} Sweep

@@ -45,5 +45,5 @@ function addPlot(parent, runs) {
     addShape(column, "rect", { class: "own", x: index + 0.2, width: 0.6, y: most - own[index], height: own[index] });
   });
   const ends = add(parent, "div", "ends faint");
-  [columnStart(0), `at most ${count(most, "run")} in ${hoursInColumn} h`, `${columnStart(own.length)} UTC`].forEach((text) => add(ends, "span", "", text));
+  [columnStart(0), `Each bar is ${hoursInColumn} h. The tallest is ${count(most, "run")}.`, `${columnStart(own.length)} UTC`].forEach((text) => add(ends, "span", "", text));
 }

@@ -4,9 +4,9 @@
 const RUNS_IN_VIEW = 5;
 
 const VERDICTS = [
-  { verdict: "problems", text: "with problems" },
-  { verdict: "inconclusive", text: "inconclusive, so not clean: no fault was seen, but health could not be shown" },
-  { verdict: "clear", text: "clear" },
+  { verdict: "problems", text: "had problems" },
+  { verdict: "inconclusive", text: "showed no problem, but had too little data to show health (inconclusive)" },
+  { verdict: "clear", text: "had no problems" },
 ];
 
 /** @param {Element} list @param {Run} run @param {string} [badge] */
@@ -30,11 +30,11 @@ function addFoldedRuns(parent, summary, runs) {
 /** Only a run with a date can be the first. @param {Element} parent @param {Signature} total */
 function addRunsOfSignature(parent, total) {
   const [counted, list] = [runsAt(total.counted), add(parent, "ul", "runs")];
-  const first = timesOf(counted).length === counted.length ? "first" : "first with a date";
+  const first = timesOf(counted).length === counted.length ? "first" : "first of those with a date";
   counted.slice(0, RUNS_IN_VIEW).forEach((run, index) => addRun(list, run, index === 0 && run.run_time ? first : ""));
   const rest = counted.slice(RUNS_IN_VIEW);
   if (rest.length > 0) addFoldedRuns(parent, count(rest.length, "more run"), rest);
-  if (total.routine.length > 0) addFoldedRuns(parent, `Routine in ${count(total.routine.length, "run")}`, runsAt(total.routine));
+  if (total.routine.length > 0) addFoldedRuns(parent, `It was only routine in ${count(total.routine.length, "run")}`, runsAt(total.routine));
 }
 
 function showVerdicts() {

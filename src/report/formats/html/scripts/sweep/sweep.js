@@ -14,12 +14,33 @@ const ORDERS = {
 const filter = /** @type {HTMLInputElement} */ (byId("mr-filter"));
 const withRoutine = /** @type {HTMLInputElement} */ (byId("mr-routine"));
 const order = /** @type {HTMLSelectElement} */ (byId("mr-order"));
+const address = new Address(fieldsOfControls, restore);
+
+/** How many pages of signatures are on show. */
+let pages = 1;
+
+function fieldsOfControls() {
+  return {
+    filter: filter.value,
+    order: order.selectedIndex > 0 && order.value,
+    routine: withRoutine.checked !== sweep.shows_routine && (withRoutine.checked ? "yes" : "no"),
+    pages: pages > 1 && pages,
+  };
+}
+
+/** @param {URLSearchParams} fields */
+function restore(fields) {
+  filter.value = fields.get("filter") ?? "";
+  order.selectedIndex = Math.max(Object.keys(ORDERS).indexOf(fields.get("order") ?? ""), 0);
+  withRoutine.checked = fields.has("routine") ? fields.get("routine") === "yes" : sweep.shows_routine;
+  showSignatures(Math.max(Number(fields.get("pages")) || 1, 1));
+}
 
 /** @param {Signature} total */
 function addSignature(total) {
-  const card = add(byId("mr-signatures"), "article", `story ${total.severity}`);
+  const card = add(byId("mr-signatures"), "article", `story ${total.is_grep ? "info" : total.severity}`);
   const title = add(card, "p");
-  add(title, "span", "badge", total.severity);
+  add(title, "span", "badge", total.is_grep ? "search" : total.severity);
   add(title, "b", "", total.signature);
   add(add(card, "p"), "span", "rate", `${total.rate}. `).after(total.seen);
   addPlot(card, runsAt(total.counted));
@@ -36,44 +57,57 @@ function matchingSignatures() {
   return sweep.signatures.filter((total) => words.every((word) => has(total, word))).sort((a, b) => key(a) - key(b));
 }
 
-/** Shows one more page of them. */
-function showMore() {
+/** Adds the signatures that its pages still lack. */
+function fillPages() {
   const [matching, list] = [matchingSignatures(), byId("mr-signatures")];
   const wanted = matching.filter((total) => withRoutine.checked || total.severity !== "info");
-  wanted.slice(list.childElementCount, list.childElementCount + PAGE_SIZE).forEach(addSignature);
+  wanted.slice(list.childElementCount, pages * PAGE_SIZE).forEach(addSignature);
   const hidden = matching.length - wanted.length;
-  byId("mr-view").textContent = `${list.childElementCount} of ${count(sweep.signatures.length, "signature")}${hidden > 0 ? `; ${hidden} routine hidden` : ""}`;
+  byId("mr-view").textContent = `Showing ${list.childElementCount} of ${count(sweep.signatures.length, "signature")}.${hidden > 0 ? ` Hidden as routine: ${hidden}.` : ""}`;
   byId("mr-more").hidden = list.childElementCount === wanted.length;
 }
 
-function showSignatures() {
+function showSignatures(wanted = 1) {
+  pages = wanted;
   byId("mr-signatures").replaceChildren();
-  showMore();
+  fillPages();
 }
 
-/** No problem is an all-clear only if every run shows health. */
+function showMore() {
+  pages++;
+  fillPages();
+  address.update();
+}
+
+/** It counts as the list of runs does. No problem is an all-clear only if every run shows health. */
 function verdictOfSweep() {
-  // A match of `--grep` is a warning too, although it is no part of a run's verdict.
-  const troubled = new Set(sweep.signatures.flatMap((total) => (total.severity === "info" ? [] : total.counted))).size;
+  const troubled = runsWith("problems").length;
   const unsure = runsWith("inconclusive").length + sweep.unreadable.length;
   const all = sweep.runs.length + sweep.unreadable.length;
   if (troubled > 0) return ["problems", `problems in ${troubled} of ${count(sweep.runs.length, "run")}`];
-  if (unsure > 0) return ["inconclusive", `no fault was seen, but ${unsure} of ${count(all, "run")} could not show health`];
+  if (unsure > 0) return ["inconclusive", `no problem was seen, but ${unsure} of ${count(all, "run")} had too little data to show health`];
   return ["clear", `no problems found in ${count(all, "run")}`];
+}
+
+/** A match of `--grep` is no problem, so it has a sentence of its own. */
+function grepSentence() {
+  const patterns = sweep.signatures.filter((total) => total.is_grep);
+  const matched = new Set(patterns.flatMap((total) => total.counted)).size;
+  return patterns.length === 0 ? "" : ` --grep matched in ${count(matched, "run")}.`;
 }
 
 function start() {
   const [verdict, text] = verdictOfSweep();
-  Object.assign(byId("mr-verdict"), { textContent: `mustread sweep: ${text}.`, className: `verdict ${verdict}` });
+  Object.assign(byId("mr-verdict"), { textContent: `mustread sweep: ${text}.${grepSentence()}`, className: `verdict ${verdict}` });
   document.title = `mustread sweep: ${sweep.headline}`;
   byId("mr-about").textContent = sweep.headline;
-  sweep.unreadable.forEach(({ run, reason }) => add(byId("mr-alerts"), "p", "alert", `Unreadable: ${run}: ${reason}`));
+  sweep.unreadable.forEach(({ run, reason }) => add(byId("mr-alerts"), "p", "alert", `Could not read ${run}: ${reason}`));
   showVerdicts();
   Object.keys(ORDERS).forEach((name) => add(order, "option", "", name));
-  withRoutine.checked = sweep.shows_routine;
-  [filter, withRoutine, order].forEach((control) => control.addEventListener("input", showSignatures));
+  address.followTyping(filter, showSignatures);
+  [withRoutine, order].forEach((control) => control.addEventListener("input", () => address.go(showSignatures)));
   byId("mr-more").addEventListener("click", showMore);
-  showSignatures();
+  address.restore();
 }
 
 start();
