@@ -69,8 +69,10 @@ impl Settings {
 
     /// Reads the inputs, which may be saved reports.
     pub fn read_any(&self, inputs: &[Input]) -> Result<(Parsed, Observations), Error> {
-        let custom = Patterns::joined(self.config.rules.iter().map(|rule| &rule.pattern))
-            .map_err(|error| Error::Usage(format!("the config's patterns cannot be joined: {error}")))?;
+        let custom =
+            Patterns::joined(self.config.rules.iter().map(|rule| &rule.pattern)).map_err(|error| {
+                Error::Usage(format!("the config file's patterns cannot be combined: {error}"))
+            })?;
         let patterns = Patterns { custom, grep: self.grep.clone(), counts_errors: self.counts_errors };
         let parser = Parser::new(&patterns, self.privacy.secrets());
         input::read(inputs, &self.reading(!self.grep.is_empty() || self.counts_errors), &self.pool, &parser)?;
@@ -87,7 +89,7 @@ impl Settings {
         match parsed.saved_reports.first() {
             Some((input, _)) => Err(Error::input(
                 &inputs[*input],
-                "this is a saved report and no evidence; `sweep` and `diff` read those in JSON",
+                "this is a saved report, not cluster data; `sweep` and `diff` can read saved JSON reports",
             )),
             None => Ok((parsed, observations)),
         }
@@ -172,16 +174,16 @@ fn require_content(
             if problem.path == input.to_string() { String::new() } else { format!("{}: ", problem.path) };
         format!(" ({place}{})", problem.message)
     } else if unread(|stats| stats.pasted_objects) > 0 {
-        "; its pasted status or events are cut or rearranged past reading".to_owned()
+        "; its pasted status or events are too truncated or rearranged to read".to_owned()
     } else if unread(|stats| stats.damaged) > 0 {
-        "; its kubelet lines have lost their times".to_owned()
+        "; its kubelet lines have no timestamps".to_owned()
     } else {
         String::new()
     };
     Err(Error::input(
         input,
         format!(
-            "holds no kubelet or CRI-O log, no object and no error in a form that mustread knows{hint}. Give a must-gather, or paste the output of `oc get pods -A`, `oc describe` or `journalctl -u kubelet`"
+            "contains no kubelet or CRI-O log, API object or error in a format that mustread knows{hint}. Pass a must-gather, or paste the output of `oc get pods -A`, `oc describe` or `journalctl -u kubelet`"
         ),
     ))
 }

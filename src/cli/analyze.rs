@@ -87,7 +87,7 @@ impl Documents<'_> {
     /// Prow and Sippy load files by these names.
     fn write_artifacts(&self, folder: &Path) -> Result<(), Error> {
         std::fs::create_dir_all(folder)
-            .map_err(|error| Error::Usage(format!("cannot make {}: {error}", folder.display())))?;
+            .map_err(|error| Error::Usage(format!("cannot create {}: {error}", folder.display())))?;
         let files = [
             ("junit_mustread.xml", ReportFormat::Junit),
             ("mustread-summary.html", ReportFormat::Html),

@@ -14,18 +14,18 @@ use crate::timeline::Zone;
 const AFTER_HELP: &str = "\
 Examples:
   mustread must-gather.tar                          the diagnosis
-  mustread timeline must-gather.tar --pod 'etcd-*'  where some pods' time went
+  mustread timeline must-gather.tar --pod 'etcd-*'  a timeline of some pods
   mustread get must-gather.tar co                   the objects of one kind
 mustread must-gather.tar --format markdown        a comment for a bug
 
 Exit status:
-  0  read and reported, whatever was found
+  0  the input was read and reported on, whatever was found
   1  a finding reached --fail-on
-  2  bad usage, or an input that is missing or holds nothing known
+  2  bad usage, or an input that is missing or in no known format
   3  reported, but an input was cut short or corrupt, or with --fail-on the verdict is inconclusive
      (1 wins over 3)";
 
-/// Rebuilds every pod's lifecycle from an OpenShift must-gather, and names the fault with the lines that prove it.
+/// Diagnoses an OpenShift must-gather: rebuilds every pod's lifecycle, and reports each problem with its evidence.
 ///
 /// With no command, it runs `analyze`.
 #[derive(Parser)]
@@ -44,17 +44,17 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Say what was covered and what went wrong, worst first
+    /// Report what went wrong, worst first, and what the input covers
     Analyze(Analyze),
-    /// Chart the chosen pods and nodes, and list their events in one order
+    /// Chart the chosen pods and nodes, and list their events in time order
     Timeline(Timeline),
-    /// List every pod that lived, with how long it took to start and to stop
+    /// List every pod, including deleted ones, with how long it took to start and to stop
     Pods(Pods),
-    /// Search journals, containers' output and Events, and print the lines in order of time
+    /// Search journals, container logs and Events, and print the lines in time order
     Logs(Logs),
-    /// Show each static-pod installer and write, per operand and node
+    /// Show each static-pod installer and manifest write, by component and node
     Revisions(View),
-    /// Say what the cluster is, list the objects of any kind, or print one whole
+    /// Summarise the cluster, list the objects of one kind, or print one object in full
     Get(Get),
     /// Print a cited line, with the lines around it
     Show(Show),
@@ -62,21 +62,21 @@ pub enum Command {
     Changes(Changes),
     /// Count the calls in the audit logs, by user, resource, verb or code
     Audit(Audit),
-    /// Answer an assistant's questions about the inputs, over the Model Context Protocol
+    /// Run a Model Context Protocol (MCP) server that lets an AI assistant query the inputs
     #[cfg(feature = "mcp")]
     Mcp(Mcp),
     /// List the rules
     Rules(Catalogue),
-    /// Say what a rule means, what looks like it, and what to check next
+    /// Explain what a rule means, what it can be confused with, and what to check next
     Explain {
         /// A rule's id, as `mustread rules` lists them
         rule: String,
         #[command(flatten)]
         catalogue: Catalogue,
     },
-    /// Count signatures over many runs
+    /// Count how many runs have each problem, by its signature
     Sweep(Sweep),
-    /// Show what a failing run has that a passing one lacks
+    /// Show the problems and errors that are in a failing run but not in a passing one
     Diff(Diff),
     /// Print the JSON Schema of a command's output
     Schema {
@@ -84,7 +84,7 @@ pub enum Command {
         #[arg(value_enum, default_value = "analyze")]
         of: Documented,
     },
-    /// Print a script that completes mustread's commands in a shell
+    /// Print a shell completion script
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -97,10 +97,10 @@ pub enum Command {
 pub struct Analyze {
     #[command(flatten)]
     pub cluster: OneCluster,
-    /// The form of the report
+    /// The report format
     #[arg(short, long, value_enum, default_value = "text")]
     pub format: ReportFormat,
-    /// Show routine findings too, and error lines that no rule knows
+    /// Also show routine findings, and error lines that no rule recognises
     #[arg(short, long)]
     pub all: bool,
     /// Print each cited line in full (text only)
@@ -129,7 +129,7 @@ pub struct View {
     pub cluster: OneCluster,
     #[command(flatten)]
     pub paging: Paging,
-    /// The form of the output
+    /// The output format
     #[arg(short, long, value_enum, default_value = "text")]
     pub format: DataFormat,
 }
@@ -138,7 +138,7 @@ pub struct View {
 pub struct Timeline {
     #[command(flatten)]
     pub view: View,
-    /// Show every event, also without --pod (text only)
+    /// Show every event, even without --pod (text only)
     #[arg(short, long)]
     pub all: bool,
 }
@@ -165,7 +165,7 @@ pub struct Logs {
     /// Show lines that differ only in numbers once, with their count
     #[arg(long)]
     pub fold: bool,
-    /// Keep this many lines before and after each match of --grep too
+    /// Also print this many lines before and after each --grep match
     #[arg(
         short = 'C',
         long,
@@ -178,7 +178,7 @@ pub struct Logs {
     /// Print only the last lines
     #[arg(long, value_name = "N", conflicts_with_all = ["limit", "offset"])]
     pub tail: Option<usize>,
-    /// Put each line's file and number before it
+    /// Prefix each line with its file and line number
     #[arg(long)]
     pub places: bool,
 }
@@ -198,7 +198,7 @@ pub struct Get {
     /// Only objects with these labels, such as app=web,tier!=db
     #[arg(short = 'l', long)]
     pub selector: Option<String>,
-    /// The form of the output; yaml prints one object as it was gathered
+    /// The output format; yaml prints one object as it was gathered
     #[arg(short, long, value_enum, default_value = "text")]
     pub format: ObjectFormat,
     #[command(flatten)]
@@ -217,7 +217,7 @@ pub struct Show {
     /// How many lines to print before and after it
     #[arg(short = 'C', long, value_name = "N", default_value_t = 5)]
     pub context: u64,
-    /// The form of the output
+    /// The output format
     #[arg(short, long, value_enum, default_value = "text")]
     pub format: DataFormat,
     #[command(flatten)]
@@ -231,10 +231,10 @@ pub struct Changes {
     /// Only changes to this KIND or KIND/NAME
     #[arg(long)]
     pub object: Option<String>,
-    /// Only those of users whose name holds this
+    /// Only changes by users whose name contains this text
     #[arg(long)]
     pub user: Option<String>,
-    /// List what the cluster's own parts changed too
+    /// Also list changes made by the cluster's own components
     #[arg(short, long)]
     pub all: bool,
 }
@@ -243,7 +243,7 @@ pub struct Changes {
 pub struct Audit {
     #[command(flatten)]
     pub view: View,
-    /// What to count the calls by
+    /// How to group the calls
     #[arg(long, value_enum, default_value = "user")]
     pub by: By,
 }
@@ -251,7 +251,7 @@ pub struct Audit {
 #[cfg(feature = "mcp")]
 #[derive(Args)]
 pub struct Mcp {
-    /// An archive, a folder, a file or a URL; each is its own cluster
+    /// An archive, a folder, a file or a URL; each is treated as a separate cluster
     #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
     pub inputs: Vec<PathBuf>,
     #[command(flatten)]
@@ -267,7 +267,7 @@ pub enum ObjectFormat {
 
 #[derive(Args)]
 pub struct Catalogue {
-    /// The form of the output
+    /// The output format
     #[arg(short, long, value_enum, default_value = "text")]
     pub format: ProseFormat,
     #[command(flatten)]
@@ -276,10 +276,10 @@ pub struct Catalogue {
 
 #[derive(Args)]
 pub struct Sweep {
-    /// A gather, a link to a CI run, or a saved JSON report; each is its own cluster
+    /// A must-gather, a link to a CI run, or a saved JSON report; each is treated as a separate cluster
     #[arg(value_name = "RUN", required_unless_present = "from_file", value_hint = ValueHint::AnyPath)]
     pub runs: Vec<PathBuf>,
-    /// Read more runs from this file, one a line; `-` is standard input
+    /// Read more runs from this file, one per line; `-` is standard input
     #[arg(long, value_name = "LIST", value_hint = ValueHint::FilePath)]
     pub from_file: Option<PathBuf>,
     /// Count this pattern in all logs, as a signature of its own; may be repeated
@@ -288,7 +288,7 @@ pub struct Sweep {
     /// Keep each run's result in this folder, and reuse it
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub cache: Option<PathBuf>,
-    /// The form of the output
+    /// The output format
     #[arg(short, long, value_enum, default_value = "text")]
     pub format: SweepFormat,
     /// Show routine signatures too
@@ -300,13 +300,13 @@ pub struct Sweep {
 
 #[derive(Args)]
 pub struct Diff {
-    /// The run that passed: a gather, a link to a CI run, or a saved JSON report
+    /// The run that passed: a must-gather, a link to a CI run, or a saved JSON report
     #[arg(value_hint = ValueHint::AnyPath)]
     pub good: PathBuf,
     /// The run that failed
     #[arg(value_hint = ValueHint::AnyPath)]
     pub bad: PathBuf,
-    /// The form of the output
+    /// The output format
     #[arg(short, long, value_enum, default_value = "text")]
     pub format: ProseFormat,
     /// Show routine signatures too, and every error that differs
@@ -321,7 +321,7 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct OneCluster {
-    /// An archive, a folder, a log, a URL, or `-` for standard input; several are one cluster
+    /// An archive, a folder, a log, a URL, or `-` for standard input; several are read as one cluster
     #[arg(value_name = "INPUT", required = true, value_hint = ValueHint::AnyPath)]
     pub inputs: Vec<PathBuf>,
     /// A name, NAMESPACE/NAME, a glob, an IP, or 8 or more hex digits of a UID or an id; may be repeated
@@ -333,10 +333,10 @@ pub struct OneCluster {
     /// A node, with or without its domain, the end of its name, or a glob; may be repeated
     #[arg(long, help_heading = "Filters")]
     pub node: Vec<String>,
-    /// Nothing before this UTC time, such as 08:50 or 2021-12-02T08:50:14Z
+    /// Show nothing before this UTC time, such as 08:50 or 2021-12-02T08:50:14Z
     #[arg(long, value_name = "TIME", help_heading = "Filters")]
     pub since: Option<Moment>,
-    /// Nothing after this UTC time
+    /// Show nothing after this UTC time
     #[arg(long, value_name = "TIME", help_heading = "Filters")]
     pub until: Option<Moment>,
     #[command(flatten)]
@@ -347,7 +347,7 @@ pub struct OneCluster {
 pub struct Shared {
     #[command(flatten)]
     pub output: Output,
-    /// Replace addresses and host names with stand-ins
+    /// Replace addresses and host names with placeholders
     #[arg(long)]
     pub redact: bool,
     /// Print passwords, tokens and keys, which by default become <redacted>
@@ -359,20 +359,20 @@ pub struct Shared {
     /// The year of the first log line, if nothing in the input gives one
     #[arg(long, value_parser = clap::value_parser!(i32).range(1971..=9000), help_heading = "Reading")]
     pub year: Option<i32>,
-    /// The zone of a journal's prefix, if nothing in the input gives it: +08:00, Europe/Berlin
+    /// The time zone of journal timestamps, if nothing in the input gives it: +08:00, Europe/Berlin
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true, help_heading = "Reading")]
     pub tz: Option<Zone>,
     /// How many threads to use [default: one for each core]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=512), help_heading = "Reading")]
     pub jobs: Option<u16>,
-    /// Where links to CI runs are looked up
+    /// The storage server to fetch CI runs from
     #[arg(long, value_name = "URL", env = "MUSTREAD_STORAGE_URL", hide_env_values = true, default_value = crate::input::DEFAULT_STORAGE_URL, help_heading = "Reading")]
     pub storage_url: String,
 }
 
 #[derive(Args, Default)]
 pub struct Output {
-    /// Write to this file, which is replaced only by a whole result, and never if it is evidence
+    /// Write to this file; an existing file is replaced only by a complete result, and never if it holds cluster data
     #[arg(short, long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub output: Option<PathBuf>,
     /// When to use colour; `auto` means on a terminal, unless NO_COLOR is set

@@ -115,7 +115,7 @@ fn names_of_runs(args: &Sweep) -> Result<Vec<PathBuf>, Error> {
                 .map(PathBuf::from),
         );
         if names.is_empty() {
-            return Err(Error::input(list.display(), "lists no run"));
+            return Err(Error::input(list.display(), "lists no runs"));
         }
     }
     // Lists from overlapping searches repeat runs, which would raise their signatures' share.

@@ -38,7 +38,7 @@ pub fn run(args: &args::Logs) -> Result<Exit, Error> {
 }
 
 pub fn require_filter(args: &args::Logs) -> Result<(), Error> {
-    let message = "say which lines: --grep, --pod, --namespace, --node, --source, --since or --until";
+    let message = "choose the lines with at least one of --grep, --pod, --namespace, --node, --source, --since or --until";
     if is_narrowed(args) { Ok(()) } else { Err(Error::Usage(message.to_owned())) }
 }
 
@@ -96,7 +96,7 @@ fn is_narrowed(args: &args::Logs) -> bool {
 }
 
 fn unsortable(error: io::Error) -> Error {
-    Error::Usage(format!("cannot sort so many lines in the temporary folder: {error}"))
+    Error::Usage(format!("cannot sort the lines in the temporary folder: {error}"))
 }
 
 pub fn write(

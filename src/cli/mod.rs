@@ -70,7 +70,9 @@ fn fail(error: &Error) -> u8 {
     };
     tell(&format!(
         "{error}{}",
-        meant.map(|name| format!("; did you mean `mustread {name}`, before any option?")).unwrap_or_default()
+        meant
+            .map(|name| format!("; did you mean `mustread {name}`? The command must come before any option"))
+            .unwrap_or_default()
     ));
     FAILED
 }

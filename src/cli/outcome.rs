@@ -32,7 +32,7 @@ pub fn gate(limit: Option<Severity>, worst: Option<Severity>, is_inconclusive: b
     let reached = limit.is_some() && worst >= limit;
     let is_unproven = limit.is_some() && is_inconclusive && !reached;
     if is_unproven {
-        tell("The verdict is inconclusive, so --fail-on does not pass.");
+        tell("The result is inconclusive, which counts as a failure with --fail-on.");
     }
     Exit::new(reached, complete && !is_unproven)
 }

@@ -24,7 +24,7 @@ impl Output {
 pub fn check(target: &Path, own: &[PathBuf]) -> Result<(), Error> {
     match target.canonicalize().ok().filter(|path| path.is_file()).and_then(|path| objection(&path, own)) {
         Some(what) => Err(Error::Usage(format!(
-            "{} {what}, and the output would replace it. Name another file",
+            "{} {what}, and the output would overwrite it. Choose another file",
             target.display()
         ))),
         None => Ok(()),
@@ -41,13 +41,13 @@ fn objection(file: &Path, own: &[PathBuf]) -> Option<&'static str> {
         return Some("is an archive");
     }
     if input::is_named_as_evidence(&file.to_string_lossy()) {
-        return Some("is a file of a gather");
+        return Some("is part of a must-gather");
     }
     let read = Settings::new(None).and_then(|settings| settings.read_any(&[Input::Path(file.to_owned())]));
     let is_empty = file.metadata().is_ok_and(|metadata| metadata.len() == 0);
     match read {
         Ok((parsed, _)) if !parsed.saved_reports.is_empty() => None,
-        Ok(_) => Some("holds log lines or API objects"),
+        Ok(_) => Some("contains log lines or API objects"),
         Err(_) if !is_empty && own.iter().any(|folder| file.starts_with(folder)) => {
             Some("is part of an input")
         }

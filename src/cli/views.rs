@@ -188,7 +188,7 @@ impl Question for args::Changes {
     fn answer(&self, session: Session<'_>) -> Result<Answer, Error> {
         let (view, filter) = (&self.view, self.view.cluster.filter(session.case, &[])?);
         if !view.cluster.node.is_empty() {
-            return Err(Error::Usage("for the changes to a node, give --object node/NAME".to_owned()));
+            return Err(Error::Usage("to see the changes to a node, use --object node/NAME".to_owned()));
         }
         let object = self.object.as_ref().map(|object| Wanted::new(object, None, None));
         let query = changes::Query { filter: &filter, object, user: self.user.as_deref(), all: self.all };
@@ -207,7 +207,7 @@ impl Question for args::Audit {
         let (view, filter) = (&self.view, self.view.cluster.filter(session.case, &[])?);
         if filter.chooses_pods() || !view.cluster.node.is_empty() {
             return Err(Error::Usage(
-                "`audit` counts the calls of the whole cluster; only --since and --until narrow it"
+                "`audit` counts calls for the whole cluster; it can be filtered only with --since and --until"
                     .to_owned(),
             ));
         }

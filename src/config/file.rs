@@ -82,7 +82,10 @@ fn with_suggestion(message: &str) -> String {
         },
         Some(key) if message.starts_with("missing field") => format!("{message}; add a line `{key} = \"…\"`"),
         _ if message.contains("escape") => {
-            format!("{}; write a pattern in single quotes, where a backslash is plain", message.trim())
+            format!(
+                "{}; write the pattern in single quotes, where a backslash is an ordinary character",
+                message.trim()
+            )
         }
         _ => message.trim().replace('\n', "; "),
     }
@@ -94,7 +97,7 @@ fn require<T>(value: &Spanned<T>, holds: bool, message: impl Into<String>) -> Ch
 
 fn glob(pattern: &Spanned<String>) -> Checked<GlobMatcher> {
     let glob = Glob::new(pattern.get_ref())
-        .map_err(|error| (pattern.span(), format!("{}; `*` stands for any text", error.kind())))?;
+        .map_err(|error| (pattern.span(), format!("{}; `*` matches any text", error.kind())))?;
     Ok(glob.compile_matcher())
 }
 
@@ -108,7 +111,7 @@ fn check(file: File, built_in: &[&str]) -> Checked<Config> {
         require(
             &rule.id,
             is_plain,
-            "a rule's id takes lower-case letters, digits and dashes, such as `slow-disk`",
+            "a rule's id may contain only lower-case letters, digits and dashes, such as `slow-disk`",
         )?;
         require(
             &rule.id,
@@ -118,7 +121,7 @@ fn check(file: File, built_in: &[&str]) -> Checked<Config> {
         require(&rule.id, config.rules.len() < MAX_RULES, format!("there are more than {MAX_RULES} rules"))?;
         let pattern = regex::Regex::new(rule.pattern.get_ref()).map_err(|error| {
             let why = error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned();
-            (rule.pattern.span(), format!("the pattern is no regex: {why}; put a backslash before a character that is meant as it stands"))
+            (rule.pattern.span(), format!("the pattern is not a valid regex: {why}; put a backslash before a character to match it literally"))
         })?;
         ids.push(id);
         config.rules.push(CustomRule {
@@ -168,7 +171,7 @@ fn check(file: File, built_in: &[&str]) -> Checked<Config> {
     for Known { signature, url, note } in file.known_issue {
         let is_link = ["https://", "http://"].iter().any(|scheme| url.get_ref().starts_with(scheme))
             && !url.get_ref().contains(char::is_whitespace);
-        require(&url, is_link, "the url is no link; start it with https://")?;
+        require(&url, is_link, "the url is not a link; start it with https://")?;
         config.known_issues.push(KnownIssue { signature: glob(&signature)?, url: url.into_inner(), note });
     }
     Ok(config)

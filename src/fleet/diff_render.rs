@@ -29,7 +29,7 @@ fn side(name: &str, side: &Side) -> String {
         side.run,
         match (side.complete, side.verdict) {
             (false, _) => "; incomplete, so signatures may be missing",
-            (true, Verdict::Inconclusive) => "; inconclusive, so it is no clean run",
+            (true, Verdict::Inconclusive) => "; inconclusive, so it may not be a healthy run",
             (true, _) => "",
         }
     )
@@ -76,7 +76,7 @@ fn sections(diff: &Diff, all: bool) -> ([(&'static str, Vec<&Change>); 3], Strin
 fn errors<'d>(diff: &'d Diff, all: bool) -> (String, Vec<&'d UnusualError>) {
     let Some(errors) = &diff.errors else {
         return (
-            "Error lines could not be compared: a saved report holds no logs. Give both runs as gathers."
+            "Error lines could not be compared, because a saved report has no logs. Pass both runs as must-gathers."
                 .to_owned(),
             Vec::new(),
         );
@@ -97,21 +97,23 @@ fn errors<'d>(diff: &'d Diff, all: bool) -> (String, Vec<&'d UnusualError>) {
         rest => format!(" --all shows {rest} more."),
     };
     let lead = match (shown.len(), errors.len()) {
-        (_, 0) => "The bad run has no error line that the good one lacks.",
-        (0, _) => "No error line that only the bad run has is near a problem, or lasts.",
-        _ => "Error lines that only the bad run has, or has far more of, nearest to its trouble first.",
+        (_, 0) => "The bad run has no error lines that are not also in the good run.",
+        (0, _) => "None of the error lines that only the bad run has is near a problem or keeps repeating.",
+        _ => {
+            "These error lines are only in the bad run, or are far more frequent there. Those closest to a problem come first."
+        }
     };
     (format!("{lead}{rest}"), shown)
 }
 
 fn about(UnusualError { error, good_count }: &UnusualError) -> String {
-    let before = if *good_count > 0 { format!(" (good: {good_count})") } else { String::new() };
+    let before = if *good_count > 0 { format!(" (good run: {good_count})") } else { String::new() };
     let first = error.first_time.map(|time| format!(" from {}", time.clock())).unwrap_or_default();
     let nearness = match error.nearness {
         Nearness::SamePod => ", in a pod with a problem",
-        Nearness::SamePlace => ", beside a problem",
-        Nearness::SameStart => ", as a problem began",
-        Nearness::Lasting => ", to the end",
+        Nearness::SamePlace => ", near a problem",
+        Nearness::SameStart => ", when a problem began",
+        Nearness::Lasting => ", until the end of the data",
         Nearness::Unrelated => "",
     };
     format!("{}{before}{first}{nearness}; {}", count(error.count, "line"), place(&error.example, 32))
@@ -176,7 +178,7 @@ pub fn markdown(diff: &Diff, all: bool) -> String {
             + &stories.collect::<String>()
             + &markup.paragraph(&match change.findings.len().saturating_sub(STORIES_PER_CHANGE) {
                 0 => String::new(),
-                rest => format!("The text and JSON forms have {}.", count(rest, "more finding")),
+                rest => format!("The text and JSON formats have {}.", count(rest, "more finding")),
             })
     };
     let (sentence, errors) = errors(diff, all);

@@ -20,7 +20,7 @@ pub fn sweep_headline(sweep: &Sweep) -> String {
     let damaged = [
         (sweep.incomplete, "incomplete"),
         (sweep.inconclusive, "inconclusive"),
-        (sweep.unreadable.len() as u64, "more unreadable"),
+        (sweep.unreadable.len() as u64, "more could not be read"),
     ]
     .into_iter()
     .filter(|(number, _)| *number > 0);
@@ -34,7 +34,7 @@ pub fn sweep_headline(sweep: &Sweep) -> String {
 
 pub fn rate(total: &Signature) -> String {
     if total.runs_examined == 0 {
-        return "No run was searched, as a saved report holds no logs".to_owned();
+        return "No run was searched, because saved reports have no logs".to_owned();
     }
     let counted = total.counted().count() as u64;
     let share = 100.0 * counted as f64 / total.runs_examined as f64;
@@ -100,7 +100,7 @@ fn chart(sweep: &Sweep, total: &Signature) -> Option<String> {
         hours => ("%F", count((hours / 24) as u64, "day")),
     };
     Some(format!(
-        "{} |{}| {}, at most {most} in {cell}",
+        "{} |{}| {}, at most {most} per {cell}",
         first.format(label),
         own.iter().zip(&all).map(bar).collect::<String>(),
         last.format(label),

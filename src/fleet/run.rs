@@ -164,7 +164,7 @@ fn with_hint(input: &Input, error: Error) -> Error {
     match (input, error) {
         (Input::Path(folder), Error::Input { reason, .. }) if holds_json(folder) => Error::input(
             input,
-            format!("{reason}; a folder is one run, so give each saved report by its own name"),
+            format!("{reason}; a folder counts as one run, so pass each saved report as a separate argument"),
         ),
         (_, error) => error,
     }
@@ -190,11 +190,12 @@ fn saved(text: &str) -> Result<Report, String> {
         filters: serde_json::Value,
         verdict: Option<Verdict>,
     }
-    let invalid = |error: serde_json::Error| format!("is not a whole report of `mustread analyze`: {error}");
+    let invalid =
+        |error: serde_json::Error| format!("is not a complete report from `mustread analyze`: {error}");
     let envelope: Envelope = serde_json::from_str(text).map_err(invalid)?;
     if envelope.schema_version > SCHEMA_VERSION {
         return Err(format!(
-            "is a report in format {}, and this mustread reads up to {SCHEMA_VERSION}; use a newer one",
+            "is a report in format {}, but this mustread reads only formats up to {SCHEMA_VERSION}; use a newer mustread",
             envelope.schema_version
         ));
     }
@@ -208,7 +209,7 @@ fn saved(text: &str) -> Result<Report, String> {
         || envelope.filters.as_object().is_some_and(|filters| !filters.is_empty())
     {
         return Err(
-            "is a filtered report, which would be miscounted; save it again without filters".to_owned()
+            "is a filtered report, which would give wrong counts; save it again without filters".to_owned()
         );
     }
     Ok(report)

@@ -166,11 +166,11 @@ fn signs(record: &Record) -> Vec<Sign> {
     let held = deleted.filter(|_| !record.finalizers.is_empty()).map(|deletion| Sign {
         words: format!("finalizers: {}", record.finalizers.join(", ")),
         since: Some(deletion.value),
-        ..sign("Finalizers", "was deleted, but finalizers hold it".to_owned(), deletion.line)
+        ..sign("Finalizers", "was deleted, but finalizers block its removal".to_owned(), deletion.line)
     });
     let behind = record.unobserved.map(|line| Sign {
         since: record.last_write.as_ref().map(|write| write.value.time),
-        ..sign("Unobserved", "has a change that its controller has not seen".to_owned(), line)
+        ..sign("Unobserved", "has a spec change that its controller has not observed".to_owned(), line)
     });
     let is_mute =
         record.is("ClusterOperator") && record.shown == Shown::Whole && record.conditions.is_empty();

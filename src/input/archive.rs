@@ -58,7 +58,7 @@ impl Walker<'_, '_> {
         if is_more_than_padding(data_end, position.get()) {
             return Err(io::Error::new(
                 io::ErrorKind::InvalidData,
-                "its tail is zeros, as after a download that stopped; what came before was read",
+                "it ends in zeros, as an interrupted download does; everything before them was read",
             ));
         }
         Ok(())
@@ -126,7 +126,7 @@ fn tar_error(error: io::Error) -> io::Error {
     {
         io::ErrorKind::UnexpectedEof.into()
     } else {
-        io::Error::new(io::ErrorKind::InvalidData, "a tar header is damaged; what came before it was read")
+        io::Error::new(io::ErrorKind::InvalidData, "a tar header is damaged; everything before it was read")
     }
 }
 

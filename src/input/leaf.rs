@@ -89,7 +89,7 @@ impl Walker<'_, '_> {
             if classify::looks_like_node_log(&entry.path) && !head.bytes().is_empty() {
                 self.problem(
                     entry,
-                    "is named as a node's log, but was skipped: its start holds no line that is known"
+                    "is named like a node's log, but was skipped because its first lines are in no known format"
                         .to_owned(),
                     Loss::Skipped,
                 );
@@ -134,7 +134,7 @@ impl Walker<'_, '_> {
         // Half an object could give a false status, so a file that fails is dropped whole.
         let ended =
             buffer.fill(reader, limits::OBJECT_FILE_BYTES + 1).map_err(|error| match error.kind() {
-                io::ErrorKind::UnexpectedEof => io::Error::other("it is cut short, so none of it is used"),
+                io::ErrorKind::UnexpectedEof => io::Error::other("it is truncated, so none of it was used"),
                 _ => error,
             })?;
         if !ended {

@@ -36,7 +36,11 @@ impl Region {
             let bytes = reader.fill_buf()?;
             if bytes.is_empty() {
                 let is_whole = reader.get_ref().limit() == 0;
-                return if is_whole { Ok(lines) } else { Err(io::Error::other("it has become shorter")) };
+                return if is_whole {
+                    Ok(lines)
+                } else {
+                    Err(io::Error::other("the file became shorter while it was being read"))
+                };
             }
             lines += count_lines(bytes);
             let length = bytes.len();

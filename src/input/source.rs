@@ -137,7 +137,7 @@ use super::remote::fetch;
 
 #[cfg(not(feature = "fetch"))]
 fn fetch(_: &str, _: &Reading, _: &mut Receiver<'_>) -> io::Result<()> {
-    Err(io::Error::other("this build cannot fetch URLs: it lacks the cargo feature `fetch`"))
+    Err(io::Error::other("this build cannot fetch URLs: it was built without the cargo feature `fetch`"))
 }
 
 fn read_folder(root: &Path, walker: Walker<'_, '_>) {

@@ -171,19 +171,19 @@ impl<'s, 'a> Walker<'s, 'a> {
             Packing::Foreign(name) => {
                 self.problem(
                     entry,
-                    format!("is packed as {name}, which is not read; unpack it first"),
+                    format!("is packed as {name}, which mustread cannot read; unpack it first"),
                     if entry.is_input { Loss::Skipped } else { Loss::Unknown },
                 );
                 Ok(())
             }
             Packing::BinaryJournal => {
-                let message = "is a binary journal, which is not read; print it with `journalctl --file`";
+                let message = "is a binary journal, which mustread cannot read; convert it to text with `journalctl --file`";
                 self.problem(entry, message.to_owned(), Loss::Skipped);
                 Ok(())
             }
             Packing::None if head.starts_with(WITHHELD.as_bytes()) => {
                 let loss = if entry.is_promised() { Loss::Empty } else { Loss::Withheld };
-                self.problem(entry, "was withheld by CI, as it may hold secrets".to_owned(), loss);
+                self.problem(entry, "was withheld by CI because it may contain secrets".to_owned(), loss);
                 Ok(())
             }
             Packing::None
@@ -222,11 +222,11 @@ impl<'s, 'a> Walker<'s, 'a> {
         let message = match (limit, error.kind()) {
             (Some(limit), _) => format!("refused: {limit}"),
             (_, io::ErrorKind::UnexpectedEof) if classify::looks_like_part(&entry.path) => {
-                format!("cut short, as the first part of a split archive is; {JOIN}")
+                format!("cut short: it looks like the first part of a split archive; {JOIN}")
             }
-            (_, io::ErrorKind::UnexpectedEof) => "cut short; what came before the cut was read".to_owned(),
+            (_, io::ErrorKind::UnexpectedEof) => "cut short; everything before the cut was read".to_owned(),
             (_, io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput) => format!("corrupt: {error}"),
-            _ => format!("could not be read to its end: {error}"),
+            _ => format!("could not be read to the end: {error}"),
         };
         self.problem(
             entry,
@@ -245,7 +245,7 @@ impl<'s, 'a> Walker<'s, 'a> {
         if entry.is_promised()
             || (entry.handling != Handling::Skip && classify::looks_like_node_log(&entry.path))
         {
-            self.problem(entry, "is a link, and links are not followed".to_owned(), loss);
+            self.problem(entry, "is a link, and mustread does not follow links".to_owned(), loss);
         }
     }
 

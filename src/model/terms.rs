@@ -165,7 +165,7 @@ impl BootstrapStage {
     pub const ALL: [(BootstrapStage, &str, &str); 7] = [
         (BootstrapStage::Rendering, "manifests", "rendering manifests"),
         (BootstrapStage::Etcd, "etcd", "waiting for etcd"),
-        (BootstrapStage::Api, "api", "waiting for its own API server"),
+        (BootstrapStage::Api, "api", "waiting for the bootstrap API server"),
         (BootstrapStage::ControlPlane, "control-plane", "waiting for the control plane on the masters"),
         (BootstrapStage::TwoMasters, "two-masters", "waiting for the control plane to run on two masters"),
         (BootstrapStage::LastManifests, "last-manifests", "creating the remaining manifests"),

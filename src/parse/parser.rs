@@ -174,7 +174,7 @@ impl<'p> Parser<'p> {
         let (mut batch, shape) = objects::read(text, self.secrets)?;
         let problem = match shape {
             FileShape::Whole => None,
-            FileShape::Cut => Some(("is cut short: a list or an object lacks its end", Loss::Member)),
+            FileShape::Cut => Some(("is cut short: a list or an object is incomplete", Loss::Member)),
             // A support bundle has a list for every namespace.
             FileShape::NoObject if matches!(text.trim(), "[]" | "null") => None,
             FileShape::NoObject => Some(("holds no object", Loss::Empty)),

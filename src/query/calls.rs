@@ -116,7 +116,7 @@ impl Calls {
             0,
             DIM,
             &format!(
-                "{} in {}. Each bar is {step}, from {from}. {rest}",
+                "{} in {}. Each bar covers {step}, starting at {from}. {rest}",
                 count(self.calls, "call"),
                 count(self.total, "group")
             ),

@@ -158,8 +158,10 @@ impl Changes {
                 .map(|code| code.to_string())
                 .into_iter()
                 .chain(change.dry_run.then(|| "dry run".to_owned()))
-                .chain(change.object_stayed.then(|| "(it stayed, as after a dry run)".to_owned()));
-            let repeats = change.last_time.map(|last| format!("×{} to {}", change.count, last.clock()));
+                .chain(
+                    change.object_stayed.then(|| "(the object still exists, as after a dry run)".to_owned()),
+                );
+            let repeats = change.last_time.map(|last| format!("×{} until {}", change.count, last.clock()));
             vec![
                 change.time.format("%m-%d %T"),
                 format!("{}{acting}", change.user),
@@ -178,15 +180,15 @@ impl Changes {
             page.table(0, &["TIME (UTC)", who, "VERB", "RESOURCE", "OBJECT", "RESULT", "WHERE"], rows);
         }
         page.blank();
-        let total = paging.rest(self.total).unwrap_or(format!("{} in all.", count(self.total, "change")));
+        let total = paging.rest(self.total).unwrap_or(format!("{} in total.", count(self.total, "change")));
         let routine = if self.routine > 0 {
-            format!(" --all adds {} that the cluster's own parts made.", self.routine)
+            format!(" --all adds {} made by the cluster's own components.", self.routine)
         } else {
             String::new()
         };
         page.styled(0, DIM, &(total + &routine));
         if !self.has_audit_logs {
-            page.paragraph(0, "The input has no audit log, so this is only the last writer of each object, which is a program and not a user. `oc adm must-gather -- /usr/bin/gather_audit_logs` collects the logs.");
+            page.paragraph(0, "The input has no audit log, so this shows only the program that last changed each object, not the user. `oc adm must-gather -- /usr/bin/gather_audit_logs` collects the audit logs.");
         }
         page.finish()
     }

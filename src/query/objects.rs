@@ -185,7 +185,7 @@ impl Session<'_> {
                 format!("; did you mean {}?", list(near, 3).replace(" and ", " or "))
             };
             return Err(Error::Usage(format!(
-                "{} was not gathered, so the cluster may have some all the same{hint}",
+                "{} was not gathered, but the cluster may still have some{hint}",
                 wanted.kind
             )));
         }
@@ -294,7 +294,7 @@ impl Objects {
             None => page.styled(
                 0,
                 DIM,
-                &paging.rest(self.total).unwrap_or(format!("{} in all.", count(self.total, "object"))),
+                &paging.rest(self.total).unwrap_or(format!("{} in total.", count(self.total, "object"))),
             ),
         }
         page.finish()

@@ -113,7 +113,7 @@ impl Overview {
             ("History", some(list(history, LISTED_ROWS)), "ClusterVersion"),
             ("etcd members", some(list(&self.etcd_members, LISTED_ROWS)), ""),
             ("Revisions", some(revisions.format(", ").to_string()), ""),
-            ("Unwell operators", some(list(operators, LISTED_ROWS)), "ClusterOperator"),
+            ("Unhealthy operators", some(list(operators, LISTED_ROWS)), "ClusterOperator"),
         ];
         for (label, value, kind) in rows {
             page.labelled(0, &format!("{label:18}"), BOLD, &value.unwrap_or_else(|| unset(kind)));
@@ -138,11 +138,11 @@ impl Overview {
             .map(|own| format!("{} {}", own.count, own.kind));
         page.paragraph(
             0,
-            &format!("Gathered: {}.", some(list(kinds, LISTED_KINDS)).unwrap_or("no object".to_owned())),
+            &format!("Gathered: {}.", some(list(kinds, LISTED_KINDS)).unwrap_or("no objects".to_owned())),
         );
         page.paragraph(
             0,
-            "`mustread get INPUT KIND` lists any kind, also those that the diagnosis skips, such as crd.",
+            "`mustread get INPUT KIND` lists any kind, including those that the diagnosis skips, such as crd.",
         );
         page.finish()
     }

@@ -20,7 +20,9 @@ impl Paging {
         let end = self.limit.map_or(total, |limit| total.min(self.offset.saturating_add(limit)));
         match (end.saturating_sub(self.offset), end < total) {
             (shown, _) if shown == total => None,
-            (shown, true) => Some(format!("{shown} of {total} are shown. --offset {end} gives the next.")),
+            (shown, true) => {
+                Some(format!("{shown} of {total} are shown. --offset {end} shows the next page."))
+            }
             (shown, false) => Some(format!("{shown} of {total} are shown.")),
         }
     }

@@ -71,7 +71,7 @@ impl Session<'_> {
         );
         let file = self.choose(place, self.reread(move |path| own.matches(path), around.clone())?)?;
         if holds_secret(&file.path, &file.text) {
-            return Err(Error::Usage(format!("{} holds Secrets, which are never shown", file.path)));
+            return Err(Error::Usage(format!("{} contains Secrets, which are never shown", file.path)));
         }
         let near = (file.first..).zip(file.text.lines()).filter(|(number, _)| around.contains(number));
         let (numbers, texts): (Vec<u64>, Vec<&str>) = near

@@ -109,7 +109,7 @@ impl fmt::Display for Identified {
             (Role::Sandbox, _) => "a sandbox",
             (Role::Container | Role::ContainerOrSandbox, _) => "a container or a sandbox",
             (Role::Address, _) => "an address",
-            (Role::NodeAddress, _) => "a node's address, and so that",
+            (Role::NodeAddress, _) => "a node's address, and therefore the address",
         };
         write!(f, "{} is {what} of {}/{}", self.given, self.namespace.as_deref().unwrap_or("?"), self.pod)
     }

@@ -31,7 +31,7 @@ fn no_match<'n>(what: &str, pattern: &str, names: impl IntoIterator<Item = &'n s
     let word = pattern.rsplit('/').next().unwrap_or(pattern).trim_matches('*');
     let near = nearest(word, names, 4);
     let hint = if near.is_empty() {
-        "`mustread pods` lists what there is".to_owned()
+        "`mustread pods` lists what the input has".to_owned()
     } else {
         format!("near names: {}", list(near, 4))
     };
@@ -131,7 +131,7 @@ fn nodes(pattern: &str, cluster: &Cluster<'_>) -> Result<Vec<NodeId>, Error> {
         (0, _) => {
             let names = list(by_end.iter().map(|id| &cluster.node(*id).name), 6);
             Err(Error::Usage(format!(
-                "several nodes end in `{pattern}`: {names}; name one, or take all with '*{ending}*'"
+                "several node names end in `{pattern}`: {names}; name one, or select them all with '*{ending}*'"
             )))
         }
     }

@@ -9,10 +9,10 @@ use crate::model::{FiringAlert, Resource, Severity, State, Window, is_listed, st
 pub static RULE: Rule = Rule {
     id: "alert-firing",
     title: "A critical alert is firing",
-    meaning: "Prometheus had an alert of severity critical firing when the cluster was gathered. The finding quotes its description.",
-    usual_causes: "Whatever the alert watches. Alerts see what only metrics show, such as a volume that is nearly full.",
-    look_alikes: "Alerts that are pending, or of a lower severity, fire on healthy clusters too. The report's head lists those that fire.",
-    next: "Follow the alert's runbook, which its runbook_url annotation names.",
+    meaning: "A critical Prometheus alert was firing when the must-gather was taken. The finding quotes the alert's description.",
+    usual_causes: "They depend on the alert. Alerts can catch problems that only metrics show, such as a volume that is nearly full.",
+    look_alikes: "Healthy clusters also have pending alerts and alerts of lower severity. The top of the report lists the alerts that are firing.",
+    next: "Follow the runbook in the alert's runbook_url annotation.",
     facts: &["alert", "seconds", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -51,7 +51,7 @@ fn report(check: &Check<'_>, alert: &FiringAlert) -> Option<Draft> {
         .chain(labelled)
         .fold(draft, join)
         .summary(format!("the critical alert {} has been firing{}", alert.name, window.for_how_long()))
-        .quote("It says", &description.value)
+        .quote("The alert says", &description.value)
         .fact("alert", alert.name.as_str())
         .fact("seconds", window.length().seconds())
         .proof("Prometheus", alert.since, description.line, "firing")

@@ -33,7 +33,7 @@ fn start(rule: &CustomRule, matches: &[&Event<'_>]) -> Option<Draft> {
 
 fn finish(draft: Draft, subject: &str, rule: &CustomRule, matches: &[&Event<'_>]) -> Draft {
     let total: u64 = matches.iter().map(|event| u64::from(event.count)).sum();
-    let sentence = format!("The config's pattern matched {}.", times(total));
+    let sentence = format!("The pattern from the config file matched {}.", times(total));
     let draft = draft
         .summary(format!("{subject}: {}", rule.summary))
         .say(sentence)

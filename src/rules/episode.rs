@@ -42,7 +42,10 @@ impl<'c> Episode<'c> {
             .fact("seconds", self.window.length().seconds())
             .cite(self.first(), note);
         let last = self.events[1..].last().filter(|last| last.time - self.window.from > WORTH_CITING);
-        (draft.cite(last.copied(), "still so"), check.repeats_to_end(Some(node), self.window.to, SILENCE))
+        (
+            draft.cite(last.copied(), "still happening"),
+            check.repeats_to_end(Some(node), self.window.to, SILENCE),
+        )
     }
 }
 

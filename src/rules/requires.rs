@@ -40,7 +40,9 @@ impl Requires {
             Requires::JournalsOrObjects => "the node's journals, or else Pod, Node and Event objects",
             Requires::JournalsAndPods => "Pod objects, and the node's journals or Events",
             Requires::PodObjects => "Pod objects, or a whole-node journal with the kernel's lines",
-            Requires::Objects => "objects of any kind, as YAML, JSON, tables or descriptions",
+            Requires::Objects => {
+                "objects of any kind, as YAML, JSON, or the output of `oc get` or `oc describe`"
+            }
             Requires::Installers => {
                 "the control-plane nodes' journals, or else installer Pods, logs and Events"
             }
@@ -48,9 +50,9 @@ impl Requires {
             Requires::Conditions => "ClusterOperator objects, or the operators' Events or logs",
             Requires::KernelLog => "the node's dmesg, or its whole journal",
             Requires::EtcdLogs => "the etcd containers' logs",
-            Requires::EtcdInfo => "a gather's etcd_info",
+            Requires::EtcdInfo => "the etcd_info directory of a must-gather",
             Requires::AuditLogs => "the API servers' audit logs",
-            Requires::Alerts => "Prometheus's rules, as a gather has them",
+            Requires::Alerts => "Prometheus's alerting rules, from a must-gather",
             Requires::Bootstrap => "bootkube's journal, as in an install's log bundle",
             Requires::MachineConfig => {
                 "MachineConfigPool and Node objects, or the machine-config logs or Events"

@@ -17,10 +17,10 @@ use crate::timeline::{ErrorRun, Event, Fate, Stray, cause_in, error_runs, is_wra
 pub static RULE: Rule = Rule {
     id: "unexplained-error",
     title: "An error that no other rule explains",
-    meaning: "An error line of any journal unit, or a Warning Event, that no other finding accounts for. It is reported if it is fatal, if it repeats to the end of the data, or if it stands in a pasted excerpt. Errors that begin together on a node are one finding. mustread does not know what it means, and quotes it.",
-    usual_causes: "Anything: this is how faults show that no rule was written for.",
-    look_alikes: "Healthy nodes log thousands of errors that pass. Those that healthy nodes repeat for ever are left out by a table, each only with the causes that are harmless. Container logs are not searched, as errors last there in healthy clusters too.",
-    next: "Search the quoted words in the writer's source and in bug trackers. If they are harmless here, suppress the signature in the config.",
+    meaning: "An error line in any journal, or a Warning Event, that no other finding explains. It is reported if it is fatal, if it is still repeating when the data ends, or if it is in a pasted excerpt. Errors that begin together on a node are one finding. mustread does not know what the error means, so it only quotes it.",
+    usual_causes: "Anything: this rule catches the faults that have no rule of their own.",
+    look_alikes: "Healthy nodes log thousands of transient errors. Errors that healthy nodes repeat forever are ignored, but only when their cause is known to be harmless. Container logs are not searched, because they have persistent errors in healthy clusters too.",
+    next: "Search for the quoted error in bug trackers and in the source code of the component that logged it. If it is harmless here, suppress its signature in the config file.",
     facts: &["lines", "writer", "error"],
     causes: Causes::Own(&["fatal", "lasting", "excerpt"]),
     resembles: None,
@@ -144,16 +144,19 @@ fn report(check: &Check<'_>, place: Place<'_>, suspects: &mut [Suspect<'_>]) -> 
     let (lines, error) = (suspects.iter().map(|(_, run)| run.count()).sum::<u64>(), words(main.last()));
     let (cause, what) = match why {
         Why::Fatal => ("fatal", "a fatal error".to_owned()),
-        Why::Lasting => ("lasting", format!("an error that keeps repeating{}", main.window.for_how_long())),
-        Why::Excerpt => ("excerpt", "an error among the pasted lines".to_owned()),
+        Why::Lasting => ("lasting", format!("an error that kept repeating{}", main.window.for_how_long())),
+        Why::Excerpt => ("excerpt", "an error in the pasted lines".to_owned()),
     };
     let draft = draft
         .summary(format!("{whom} has {what}{}", headline(&error)))
         .say(cause_of(main).map_or("mustread has no rule for this error.".to_owned(), |cause| {
-            format!("Its cause is of a known kind: {}.", cause.name().replace('-', " "))
+            format!("The error points to a known cause: {}.", cause.name().replace('-', " "))
         }))
         .say_if(main.count() > 1, format!("It was logged {}.", times(main.count())))
-        .say_if(!others.is_empty(), format!("{} came with it.", count(others.len(), "other error")))
+        .say_if(
+            !others.is_empty(),
+            format!("{} occurred at the same time.", count(others.len(), "other error")),
+        )
         .quote("The error", &error)
         .named_fact("writer", writer(main.first()))
         .fact("lines", lines)
@@ -161,7 +164,7 @@ fn report(check: &Check<'_>, place: Place<'_>, suspects: &mut [Suspect<'_>]) -> 
         .cite(main.first(), "first logged")
         .cite(Some(main.last()).filter(|last| last.line != main.first().line), "logged again");
     let draft = others.iter().take(QUOTED - 1).fold(draft, |mut draft, (_, run)| {
-        draft.quotes.push(format!("Also, {}: {}", times(run.count()), words(run.last())));
+        draft.quotes.push(format!("Also logged {}: {}", times(run.count()), words(run.last())));
         draft.cite(run.first(), "another error")
     });
     let owners = std::iter::successors(place.object, |id| check.graph.object(*id).owner).take(3);

@@ -73,16 +73,16 @@ impl Coverage {
             parsed.files.iter().any(|file| file.stats.objects > 0) && state.pasted_at.is_none(),
         ) {
             assumptions.push(format!(
-                "Nothing records when the objects were gathered; their newest time, {}, stands in.",
+                "Nothing records when the objects were gathered, so their newest timestamp, {}, is used.",
                 snapshot.format("%F %T UTC")
             ));
         }
         if parsed.superseded.iter().any(|member| member.is_of_bundle) {
-            assumptions.push("The log bundle's objects are from the end of bootstrap, so the newer ones beside it are judged.".to_owned());
+            assumptions.push("The log bundle's objects are from the end of bootstrap, so the newer objects in the input are used instead.".to_owned());
         }
         if nodes.iter().any(|node| node.is_excerpt) {
             assumptions.push(
-                "Log lines stand amid other text and may be a selection, so a missing line proves little."
+                "The log lines are mixed with other text and may be only an excerpt, so a missing line proves little."
                     .to_owned(),
             );
         }
@@ -118,12 +118,12 @@ fn file_warnings(file: &File) -> Vec<String> {
     let is_idle_unit = file.member.is_in_utc && !file.member.is_promised;
     let unread = stats.lifecycle_unread + if stats.lifecycle_read == 0 { stats.pod_lines_unread } else { 0 };
     [
-        is_garbled(file).then(|| format!("corrupt: {} with bytes that are no text", lines(stats.garbled))),
+        is_garbled(file).then(|| format!("corrupt: {} with bytes that are not text", lines(stats.garbled))),
 (is_mostly_unread(file) && unread > 0).then(|| format!("{unread} of {} lifecycle lines were not recognised, so pods and faults may be missing; the wording may have changed upstream", unread + stats.lifecycle_read)),
-        stats.first_unread_call.map(|first| format!("{} of this audit log could not be read, being cut or no JSON; the first is line {first}", lines(stats.unread_calls))),
-(stats.damaged > 0).then(|| format!("{} about pods could not be read with certainty, being cut off or without a time", lines(stats.damaged))),
-        (stats.pasted_objects > 0).then(|| format!("{} of pasted conditions, status or events went unread, being cut or rearranged; `oc get -o yaml` gives them whole", lines(stats.pasted_objects))),
-        (stats.entries == 0 && stats.prose > 0 && stats.pasted_objects + stats.objects == 0 && !is_idle_unit).then(|| format!("holds no log entry that is known, in {}", lines(stats.prose))),
+        stats.first_unread_call.map(|first| format!("{} of this audit log could not be read (truncated or not JSON); the first is line {first}", lines(stats.unread_calls))),
+(stats.damaged > 0).then(|| format!("{} about pods could not be read reliably (truncated or with no timestamp)", lines(stats.damaged))),
+        (stats.pasted_objects > 0).then(|| format!("{} of pasted conditions, status or events could not be read (truncated or rearranged); `oc get -o yaml` prints them in full", lines(stats.pasted_objects))),
+        (stats.entries == 0 && stats.prose > 0 && stats.pasted_objects + stats.objects == 0 && !is_idle_unit).then(|| format!("has no log entry in a known format in its {}", lines(stats.prose))),
     ]
     .into_iter()
     .flatten()
@@ -139,14 +139,14 @@ fn short_journals(state: &ClusterState<'_>, nodes: &[Node<'_>]) -> Option<String
     let others =
         if short.len() > 1 { format!(", and {} more end early too", short.len() - 1) } else { String::new() };
     Some(format!(
-        "the kubelet journal of {name} ends {missing} before the gather{others}; nothing later on a node is known from it"
+        "the kubelet journal of {name} ends {missing} before the must-gather was taken{others}; a journal says nothing about what happened after it ends"
     ))
 }
 
 fn merged_nodes(nodes: &[Node<'_>]) -> Option<String> {
     let node = nodes.iter().find(|node| node.is_several())?;
     Some(format!(
-        "several nodes may share the cleaned name {}, so the order of installers and kubelet restarts are not judged on it",
+        "several nodes may share the obfuscated name {}, so installer order and kubelet restarts are not checked for it",
         node.name
     ))
 }
@@ -188,7 +188,7 @@ fn mixed_clusters(parsed: &Parsed, nodes: &[Node<'_>]) -> Option<String> {
         "their kubelets call different API servers".to_owned()
     } else {
         format!(
-            "{} is no Node of the gather",
+            "{} is not a Node in the must-gather",
             nodes.iter().find(is_stranger).filter(|_| !listed.is_empty())?.name
         )
     };

@@ -72,7 +72,7 @@ impl Survey<'_, '_> {
 
     fn damaged(&self) -> Option<Gap> {
         let paths = named(self.problems(|problem| problem.loss.is_damage()).chain(self.files(is_garbled)))?;
-        Some(blocking(format!("{paths} could not be read whole"), "Download or gather it again."))
+        Some(blocking(format!("{paths} could not be read completely"), "Download or gather it again."))
     }
 
     fn empty(&self) -> Option<Gap> {
@@ -99,7 +99,7 @@ impl Survey<'_, '_> {
         let paths = named(self.files(|file| file.member.role == Role::Timestamp))
             .filter(|_| self.state.gathered_at.is_none())?;
         Some(blocking(
-            format!("{paths} does not say when the gather was made"),
+            format!("{paths} does not say when the must-gather was taken"),
             "Download or gather it again.",
         ))
     }
@@ -107,7 +107,7 @@ impl Survey<'_, '_> {
     fn not_understood(&self) -> Option<Gap> {
         Some(blocking(
             format!("Most lines about pods in {} were not understood", named(self.files(is_mostly_unread))?),
-            "Give the journal as journalctl printed it, with nothing cut off. If it is, a newer mustread may know its wording.",
+            "Provide the journal exactly as journalctl printed it, with nothing cut off. If you already did, a newer mustread may understand it.",
         ))
     }
 
@@ -121,9 +121,9 @@ impl Survey<'_, '_> {
         let what = match named(self.files(|file| {
             (file.member.is_promised || file.member.container_log().is_some()) && file.stats.ends_mid_line
         })) {
-            Some(paths) => format!("{paths} may be cut: the last line has no end"),
+            Some(paths) => format!("{paths} may be truncated: the last line is incomplete"),
             None => format!(
-                "The journal of {} ends long before the gather",
+                "The journal of {} ends long before the must-gather was taken",
                 hosts(self.nodes.iter().filter(is_short))?
             ),
         };
@@ -136,8 +136,8 @@ impl Survey<'_, '_> {
     fn skipped(&self) -> Option<Gap> {
         let paths = named(self.problems(|problem| problem.loss == Loss::Skipped))?;
         let gap = blocking(
-            format!("{paths} may be evidence, and went unread"),
-            "Name it as an input of its own, in plain text.",
+            format!("{paths} may hold evidence, but could not be used"),
+            "Pass it as a separate input, in plain text.",
         );
         Some(Gap { prevents_clear: !self.has_pods(), ..gap })
     }
@@ -150,7 +150,7 @@ impl Survey<'_, '_> {
         let units: BTreeSet<&str> = lost().map(|event| event.part().name()).collect();
         let lines = count(lost().map(|event| event.figure).sum::<f64>() as u64, "line");
         let gap = blocking(
-            format!("journald on {nodes} dropped {lines} of {}", list(&units, LISTED)),
+            format!("journald on {nodes} dropped {lines} from {}", list(&units, LISTED)),
             "Raise RateLimitBurst in journald.conf, or lower the unit's verbosity.",
         );
         Some(Gap {
@@ -161,9 +161,9 @@ impl Survey<'_, '_> {
 
     fn unwatched(&self) -> Option<Gap> {
         let nodes = hosts(self.nodes.iter().filter(|node| node.watched.is_empty()))?;
-        let known = if self.has_pods() { ", so only API objects tell of the pods there" } else { "" };
+        let known = if self.has_pods() { ", so the pods there are known only from API objects" } else { "" };
         let gap = blocking(
-            format!("There is no kubelet journal of {nodes}{known}"),
+            format!("There is no kubelet journal for {nodes}{known}"),
             "Get one with `oc adm node-logs NODE -u kubelet -u crio`.",
         );
         Some(Gap { prevents_clear: !self.has_pods(), ..gap })
@@ -174,24 +174,24 @@ impl Survey<'_, '_> {
         let is_long = |node: &Node<'_>| node.watched.iter().any(|window| window.length() >= SHORTEST_PROOF);
         let what = match () {
             _ if self.has_pods() => return None,
-            _ if self.parsed.has_pastes() => "Pasted output shows only what its author chose",
+            _ if self.parsed.has_pastes() => "Pasted output shows only what someone chose to paste",
             _ if self.nodes.iter().any(|node| node.is_excerpt) => {
-                "The lines stand amid other text and may be a selection"
+                "The log lines are mixed with other text and may be only an excerpt"
             }
-            _ if !has_lives => "No Pod object and no line shows a pod's life",
+            _ if !has_lives => "The input has no Pod object and no log line about a pod's lifecycle",
             _ if !self.nodes.iter().any(is_long) => "The journal covers less than five minutes",
             _ => return None,
         };
         Some(blocking(
-            format!("{what}, which is too little to show health"),
-            "Give a whole journal, or the output of `oc adm must-gather`.",
+            format!("{what}, which is not enough to show that the cluster is healthy"),
+            "Provide a complete journal, or the output of `oc adm must-gather`.",
         ))
     }
 
     fn lacking(&self) -> Option<Gap> {
         let parts = Some(missing::parts(self.parsed)).filter(|parts| !parts.is_empty())?;
         Some(blocking(
-            format!("The gather lacks {}", list(parts, LISTED)),
+            format!("The must-gather is missing {}", list(parts, LISTED)),
             "Run `oc adm must-gather` again, and let it finish.",
         ))
     }
@@ -203,16 +203,18 @@ impl Survey<'_, '_> {
             (true, true) => return None,
             (false, true) if has_some_pods => ("Only the pods that were pasted are known", "pods,events -A"),
             (false, false) if has_some_pods => (
-                "Only the pods that were pasted are known, and no ClusterOperator",
+                "Only the pasted pods are known, and the input has no ClusterOperators",
                 "pods,events,clusteroperators -A",
             ),
-            (true, false) => ("No ClusterOperator was read, so their health is unknown", "clusteroperators"),
+            (true, false) => {
+                ("The input has no ClusterOperators, so their health is unknown", "clusteroperators")
+            }
             (false, true) => (
-                "No Pod object was read, so pods that never reached a journal's node are unknown",
+                "The input has no Pod objects, so pods that appear in no journal are unknown",
                 "pods,events -A",
             ),
             (false, false) => (
-                "No Pod or ClusterOperator was read, so unscheduled pods and the operators' health are unknown",
+                "The input has no Pods or ClusterOperators, so unscheduled pods and operator health are unknown",
                 "pods,events,clusteroperators -A",
             ),
         };

@@ -32,7 +32,9 @@ pub fn run(Mcp { inputs, shared }: &Mcp) -> Result<Exit, Error> {
     let inputs_to_check =
         inputs.iter().map(|input| crate::input::Input::from_argument(input)).collect::<Vec<_>>();
     if inputs_to_check.iter().any(|input| matches!(input, crate::input::Input::Stdin)) {
-        return Err(Error::Usage("`mcp` speaks on standard input, so that cannot be an input".to_owned()));
+        return Err(Error::Usage(
+            "`mcp` uses standard input for the protocol, so `-` cannot be an input".to_owned(),
+        ));
     }
     inputs_to_check.iter().try_for_each(crate::input::Input::check_exists)?;
     let mut redactor = shared.redactor(&inputs_to_check)?;
@@ -66,7 +68,7 @@ fn keep(shared: &Shared, input: &PathBuf, requests: &mpsc::Receiver<Request>) {
 }
 
 fn serve(server: Server) -> Result<Exit, Error> {
-    let failed = |error: &dyn std::fmt::Display| Error::Usage(format!("cannot serve: {error}"));
+    let failed = |error: &dyn std::fmt::Display| Error::Usage(format!("the MCP server failed: {error}"));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()
@@ -90,7 +92,7 @@ impl Server {
             [index.ok_or_else(|| format!("`input` must be one of: {}", self.names.join(", ")))?];
         let (reply, answer) = oneshot::channel();
         _ = cluster.send((tool, arguments, reply));
-        answer.await.map_err(|_| "the analysis has ended".to_owned())?
+        answer.await.map_err(|_| "the analysis stopped before it could answer".to_owned())?
     }
 }
 

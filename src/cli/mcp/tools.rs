@@ -63,13 +63,14 @@ pub fn list(inputs: &[String]) -> Vec<Tool> {
         let (about, own) = arguments(command, taken);
         let mut properties: JsonObject =
             own.iter().map(|arg| (arg.get_id().to_string(), schema(arg))).collect();
-        let input = json!({"type": "string", "enum": inputs, "description": "Which input; may be left out if there is one"});
-        let from_line = json!({"type": "integer", "minimum": 0, "description": "Go on with a long answer from this line"});
+        let input = json!({"type": "string", "enum": inputs, "description": "Which input to use; optional if there is only one"});
+        let from_line =
+            json!({"type": "integer", "minimum": 0, "description": "Continue a long answer from this line"});
         properties.extend([(INPUT.to_owned(), input), (FROM_LINE.to_owned(), from_line)]);
         if command == "analyze" {
             properties.insert(
                 ID.to_owned(),
-                json!({"type": "string", "description": "Give this one finding in full"}),
+                json!({"type": "string", "description": "The id of one finding to show in full"}),
             );
         }
         let required: Vec<&str> =

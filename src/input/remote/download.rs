@@ -64,7 +64,7 @@ impl Download<'_> {
                 Err(error) => (error, None),
             };
             if let Some(asked) = asked.filter(|asked| *asked > LONGEST_PAUSE) {
-                let message = format!("the server asks to be tried again in {} s ({error})", asked.as_secs());
+                let message = format!("the server says to retry in {} s ({error})", asked.as_secs());
                 return Err(io::Error::new(io::ErrorKind::QuotaExceeded, message));
             }
             if !(is_passing(&error) && self.pause(asked)) {
@@ -85,7 +85,7 @@ impl Download<'_> {
         let resumed = header("content-range")
             .is_some_and(|range| range.starts_with(&format!("bytes {}-", self.received)));
         if response.status() == 206 && !resumed {
-            return Err(io::Error::other("the server sent another part than was asked for"));
+            return Err(io::Error::other("the server sent a different byte range than was requested"));
         }
         self.body = Box::new(response.into_body().into_reader());
         let repeated = if resumed { 0 } else { self.received };
@@ -114,7 +114,7 @@ impl Read for Download<'_> {
             let (received, retries) = (self.received, self.retries);
             let tried =
                 if is_final(&error) { String::new() } else { format!(", and {retries} retries failed") };
-            let message = format!("the download broke after {received} bytes{tried}: {error}");
+            let message = format!("the download was interrupted after {received} bytes{tried}: {error}");
             io::Error::new(io::ErrorKind::ConnectionAborted, message)
         })?;
         self.received += count as u64;
@@ -153,7 +153,7 @@ fn describe(error: &ureq::Error, attempts: usize) -> io::Error {
         ureq::Error::StatusCode(status @ (401 | 403)) => io::Error::new(
             io::ErrorKind::PermissionDenied,
             format!(
-                "it is private (HTTP {status}), and mustread sends no credentials; download it and give its path"
+                "it is private (HTTP {status}), and mustread sends no credentials; download it yourself and pass its path"
             ),
         ),
         ureq::Error::StatusCode(status @ (404 | 410)) => {

@@ -18,7 +18,7 @@ pub fn fetch(url: &str, reading: &Reading, receiver: &mut Receiver<'_>) -> io::R
     let link = Link::parse(url, storage);
     let streams = match &link {
         Link::Direct if url.starts_with("gs://") => {
-            return Err(io::Error::other("this names only a bucket; give a link to one run or one file"));
+            return Err(io::Error::other("this URL names only a bucket; pass a link to one run or one file"));
         }
         Link::Direct => vec![(whole, url.to_owned())],
         Link::Object(object) => vec![(whole, object.url(storage))],

@@ -41,7 +41,7 @@ pub fn evidence(
     let files = list(client, storage, run)?;
     if files.is_empty() {
         return Err(io::Error::other(format!(
-            "no such run: gs://{}/{} holds nothing (old runs are deleted)",
+            "no such run: gs://{}/{} is empty (old runs are deleted)",
             run.bucket, run.path
         )));
     }
@@ -89,7 +89,7 @@ fn follow_alias(client: &Client, storage: &str, run: &Place) -> io::Result<Place
     };
     let address = io::read_to_string(unpacked(body)?.take(LONGEST_ADDRESS))?;
     let (bucket, path) = (address.trim().strip_prefix("gs://").and_then(|rest| rest.split_once('/')))
-        .ok_or_else(|| io::Error::other(format!("{id}.txt does not hold the address of a run")))?;
+        .ok_or_else(|| io::Error::other(format!("{id}.txt does not contain the address of a run")))?;
     let target = Place { bucket: bucket.to_owned(), path: path.trim_end_matches('/').to_owned() };
     Ok(below.iter().fold(target, |place, name| place.join(name)))
 }
@@ -98,9 +98,7 @@ fn follow_alias(client: &Client, storage: &str, run: &Place) -> io::Result<Place
 pub fn explain_refusal(error: io::Error, url: &str) -> io::Error {
     match error.kind() == io::ErrorKind::PermissionDenied && url.contains("/test-platform-results/") {
         true => io::Error::other(
-            "the bucket test-platform-results is closed since September 2026, and newer runs are in \
-             test-platform-results-public; for an older run, log in to the CI's archive, download the gather \
-             and give its path",
+            "the bucket test-platform-results has been closed since September 2026, and newer runs are in test-platform-results-public; for an older run, log in to the CI's archive, download the must-gather and pass its path",
         ),
         false => error,
     }
@@ -130,7 +128,7 @@ fn list(client: &Client, storage: &str, folder: &Place) -> io::Result<Vec<String
         let url = folder.listing_url(storage, token.as_deref());
         let body = client.download(&url).map_err(|error| explain_refusal(error, &url)).map_err(|error| match error.kind() {
             io::ErrorKind::PermissionDenied => io::Error::other(format!(
-                "the bucket {} is private, and mustread sends no credentials; download the gather and give its path",
+                "the bucket {} is private, and mustread sends no credentials; download the must-gather yourself and pass its path",
                 folder.bucket
             )),
             io::ErrorKind::NotFound => io::Error::other(format!("no such run: there is no bucket {}", folder.bucket)),
@@ -145,7 +143,7 @@ fn list(client: &Client, storage: &str, folder: &Place) -> io::Result<Vec<String
                 && first_run.get_or_insert_with(|| run.to_owned()) != run
             {
                 return Err(io::Error::other(
-                    "this folder holds several runs, each its own cluster; give a link to one, or each one's link to `sweep`",
+                    "this folder contains several runs, each a different cluster; pass a link to one run, or pass each run's link to `mustread sweep`",
                 ));
             }
             files.push(path);
@@ -156,6 +154,6 @@ fn list(client: &Client, storage: &str, folder: &Place) -> io::Result<Vec<String
         }
     }
     Err(io::Error::other(format!(
-        "the listing goes on past the limit of {MAX_PAGES} pages; give a link to one run"
+        "the listing is longer than the limit of {MAX_PAGES} pages; pass a link to one run"
     )))
 }

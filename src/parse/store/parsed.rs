@@ -90,7 +90,7 @@ impl CitedLines for Parsed {
 
     fn losses(&self) -> Vec<Problem> {
         let problem = |(file, reason): (FileId, String)| {
-            self.member(file).problem(format!("its citations are missing, as {reason}"), Loss::Member)
+            self.member(file).problem(format!("its lines cannot be quoted because {reason}"), Loss::Member)
         };
         self.text.losses().into_iter().map(problem).sorted().dedup().collect()
     }

@@ -62,7 +62,7 @@ impl Why {
             ExitReason::Probe { probe, kill, failure } => {
                 let output = failure.map(|failure| failure.detail()).filter(|detail| !detail.is_empty());
                 let text = format!(
-                    "killed after its {} probe failed{}",
+                    "it was killed after its {} probe failed{}",
                     probe.name(),
                     output.map(|output| format!(": {output}")).unwrap_or_default()
                 );
@@ -74,19 +74,23 @@ impl Why {
             }
             ExitReason::PodStopped(event) => Why::new("pod-stopped", "its pod was deleted", Some(event)),
             ExitReason::Reboot(boot) => Why::new("reboot", "its node rebooted", Some(boot)).inferred_if(true),
-            ExitReason::Completed => Why::new("completed", "it ended by itself", None),
+            ExitReason::Completed => Why::new("completed", "it exited by itself", None),
             ExitReason::Error(error) => Why {
                 proof: Some((error.time, error.line)),
-                ..Why::new("error", format!("its last error: {}", error.text), None)
+                ..Why::new("error", format!("its last error was: {}", error.text), None)
             },
             ExitReason::Stopped => {
                 let proof = run.signal.map(|signal| (Some(signal.time), signal.line));
-                Why { proof, ..Why::new("stopped", "the kubelet stopped it, and no line says why", None) }
+                Why { proof, ..Why::new("stopped", "the kubelet stopped it, and no log line says why", None) }
             }
             ExitReason::Unknown => {
                 let signal = SIGNALS.iter().find(|(code, _)| run.exit_code() == Some(*code));
-                let lead = signal.map(|(_, name)| format!("{name} ended it; ")).unwrap_or_default();
-                Why::new("unknown", format!("{lead}no reason is known, as {}", fate_of_log(pod, run)), None)
+                let lead = signal.map(|(_, name)| format!("it was ended by {name}; ")).unwrap_or_default();
+                Why::new(
+                    "unknown",
+                    format!("{lead}the reason is unknown because {}", fate_of_log(pod, run)),
+                    None,
+                )
             }
         }
     }
@@ -98,11 +102,11 @@ impl Why {
                 Why::new("eviction", "the kubelet evicted it", Some(event))
             }
             Deleter::Eviction { resource, event } => {
-                Why::new("eviction", format!("the kubelet evicted it for {resource}"), Some(event))
+                Why::new("eviction", format!("the kubelet evicted it to free {resource}"), Some(event))
             }
             Deleter::Preemption { rival, event } => {
-                let rival = rival.unwrap_or_else(|| "a pod of higher priority".to_owned());
-                Why::new("preemption", format!("it was preempted for {rival}"), Some(event))
+                let rival = rival.unwrap_or_else(|| "a higher-priority pod".to_owned());
+                Why::new("preemption", format!("it was preempted by {rival}"), Some(event))
             }
             Deleter::Taint(event) => {
                 Why::new("taint", format!("{node} had a taint that it does not tolerate"), Some(event))
@@ -118,7 +122,7 @@ impl Why {
                 )
             }
             Deleter::Succession { successor, event } => {
-                Why::new("rollout", format!("ReplicaSet {successor} took over"), Some(event))
+                Why::new("rollout", format!("ReplicaSet {successor} replaced its ReplicaSet"), Some(event))
                     .inferred_if(true)
             }
             Deleter::ScaleDown(scaled) => {
@@ -143,17 +147,19 @@ impl Why {
             }
             Deleter::EvictionCall(event) => Why::new(
                 "eviction",
-                "it was evicted through the API, as by a drain or the descheduler",
+                "it was evicted through the Eviction API, for example by a drain or the descheduler",
                 Some(event),
             ),
             Deleter::Call(Deed { call, time, line }) => Why {
                 proof: Some((Some(time), line)),
                 ..Why::new("call", format!("{} {} it", call.who(), call.deed()), None)
             },
-            Deleter::Cordon(event) => {
-                Why::new("drain", format!("{node} was cordoned just then, as for a drain"), Some(event))
-                    .inferred_if(true)
-            }
+            Deleter::Cordon(event) => Why::new(
+                "drain",
+                format!("{node} was cordoned at that time, which suggests a drain"),
+                Some(event),
+            )
+            .inferred_if(true),
             Deleter::Installer { revision, wrote } => {
                 let why = Why::new(
                     "rollout",
@@ -171,7 +177,7 @@ fn fate_of_log(pod: &Pod<'_>, run: &Run<'_>) -> &'static str {
     let is_kept = pod.containers().iter().flat_map(|status| &status.exits).any(|exit| exit.id == run.id);
     match pod.object {
         Some(_) if !is_kept => "later runs have replaced its log",
-        None if pod.fate == Fate::Gone => "its log went with the pod",
+        None if pod.fate == Fate::Gone => "its log was deleted with the pod",
         _ => "its log shows no error or was not gathered",
     }
 }

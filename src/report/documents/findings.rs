@@ -222,7 +222,7 @@ impl Case<'_> {
             finding.caused_by = shown_id(judged.parent.filter(|_| judged.is_caused));
             if let Some(root) = judged.root.filter(|root| !is_shown[*root]) {
                 let hidden =
-                    format!("It is part of a story that the filter hides: {}.", all[root].draft.summary);
+                    format!("It is part of a problem that the filter hides: {}.", all[root].draft.summary);
                 finding.detail = format!("{} {hidden}", finding.detail).trim().to_owned();
             }
             finding

@@ -51,7 +51,7 @@ fn detail(happening: &Happening<'_, '_>) -> String {
         Happening::Other(event) => event,
     };
     let lead = match event.kind {
-        Kind::Rebooted => "the first boot that is known",
+        Kind::Rebooted => "the first known boot",
         Kind::RebootRequested(Rebooter::MachineConfig) => "by machine-config",
         _ => event.part().name(),
     };
@@ -60,9 +60,9 @@ fn detail(happening: &Happening<'_, '_>) -> String {
 
 fn why_rebooted(ending: &Ending<'_, '_>) -> &'static str {
     match ending {
-        Ending::Asked(Rebooter::MachineConfig, _) => "for a machine config",
-        Ending::Asked(Rebooter::Shutdown, _) => "after an orderly shutdown",
-        Ending::Unclean(_) => "without a shutdown",
-        Ending::Unseen => "nothing shows who asked",
+        Ending::Asked(Rebooter::MachineConfig, _) => "to apply a MachineConfig",
+        Ending::Asked(Rebooter::Shutdown, _) => "after a clean shutdown",
+        Ending::Unclean(_) => "without a clean shutdown",
+        Ending::Unseen => "reason unknown",
     }
 }

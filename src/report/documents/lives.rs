@@ -234,7 +234,7 @@ fn event_detail(event: &Event<'_>) -> String {
             ("manifest".to_owned(), "")
         }
         Kind::ContainerExited { code: Some(code) } => (format!("exit code {code}"), ""),
-        Kind::Stopping { grace: Some(seconds) } => (format!("{seconds} s to stop"), ""),
+        Kind::Stopping { grace: Some(seconds) } => (format!("grace period {seconds} s"), ""),
         Kind::ProbeFailed(probe, _) | Kind::ProbeKill(probe) => (probe.name().to_owned(), event.detail()),
         Kind::MirrorFailed(action, _) => (action.verb().to_owned(), event.detail()),
         Kind::IllegalPhase { from, to } => (format!("{} to {}", from.name(), to.name()), ""),

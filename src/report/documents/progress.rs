@@ -56,7 +56,7 @@ impl Case<'_> {
         updating.dedup_by_key(|pool| &pool.name);
         updating.into_iter().map(|pool| Step {
             words: format!(
-                "pool {}, at {} of {}",
+                "MachineConfigPool {} ({} of {} updated)",
                 pool.name,
                 pool.updated.value,
                 count(pool.machines, "node")
@@ -73,7 +73,7 @@ impl Case<'_> {
                 .object
                 .and_then(|object| object.config.as_ref())
                 .is_some_and(|config| !config.is_draining && !config.failed_to_drain);
-            let words = format!("the drain of {}, since {}", without_domain(&node.name), first.time.clock());
+            let words = format!("the drain of {} (since {})", without_domain(&node.name), first.time.clock());
             (!is_over).then_some(Step { words, proof: Some((Some(first.time), first.line)) })
         })
     }
@@ -106,12 +106,12 @@ fn bootstrap_stage(bootstrap: &Bootstrap<'_, '_>) -> Step {
         STAGES.get(index.map_or(0, |index| index + 1)).map_or("the end of bootstrap", |(.., words)| words);
     let words = match index {
         Some(index) => format!(
-            "Bootstrap is at stage {} of {}, {}; next is {next}",
+            "Bootstrap is at stage {} of {} ({}); after that: {next}",
             index + 1,
             STAGES.len(),
             STAGES[index].2
         ),
-        None => format!("Bootstrap has reached no stage; next is {next}"),
+        None => format!("Bootstrap has not logged any stage yet; the first is: {next}"),
     };
     Step { words, proof: bootstrap.stage.map(|(_, event)| (Some(event.time), event.line)) }
 }

@@ -63,7 +63,7 @@ impl Entry {
             ("Check next", self.next.to_owned()),
             ("Needs", self.needs.to_owned()),
             ("Facts", code(self.facts)),
-            ("Values of cause", code(&self.causes)),
+            ("Possible values of cause", code(&self.causes)),
             ("Resembles", self.resembles.clone().unwrap_or_default()),
         ];
         sections.into_iter().filter(|(_, text)| !text.is_empty()).collect()
@@ -102,7 +102,7 @@ impl Catalogue {
             page.labelled(0, &format!("{:width$}  ", rule.id), anstyle::Style::new().bold(), rule.title)
         });
         page.blank();
-        page.paragraph(0, "`mustread explain RULE` tells more about one.");
+        page.paragraph(0, "`mustread explain RULE` describes a rule in detail.");
         page.finish()
     }
 

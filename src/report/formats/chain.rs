@@ -45,7 +45,7 @@ impl<'f> Chain<'f> {
 
     /// Each list that has branches, under its heading.
     pub fn sections(&self) -> impl Iterator<Item = (&'static str, &[Branch<'f>])> {
-        let sections = [("This led to:", &self.effects[..]), ("Part of it:", &self.included[..])];
+        let sections = [("This led to:", &self.effects[..]), ("Related findings:", &self.included[..])];
         sections.into_iter().filter(|(_, branches)| !branches.is_empty())
     }
 }

@@ -73,7 +73,9 @@ fn notes(report: &Report, routine: usize) -> Vec<String> {
     let unread = coverage.warnings.iter().map(|warning| format!("Not read: {}", prose::warning(warning)));
     notes.extend(unread.take(LISTED_NOTES));
     let more = coverage.warnings.len().saturating_sub(LISTED_NOTES);
-    notes.extend((more > 0).then(|| format!("{} more could not be read.", count(more, "file"))));
+    notes.extend(
+        (more > 0).then(|| format!("{} could not be read, in addition to these.", count(more, "file"))),
+    );
     notes.extend(coverage.assumptions.iter().take(LISTED_NOTES).cloned());
     let gaps =
         prose::gaps(report, |gap| gap.prevents_clear).chain(prose::gaps(report, |gap| !gap.prevents_clear));
@@ -101,7 +103,7 @@ pub fn story(markup: Markup, lead: &Finding, parts: &[&Finding], year_known: boo
     }
     section += &markup.paragraph(&prose::advice(lead).replace('`', ""));
     section += &markup.paragraph(&format!(
-        "Rule {}, {} UTC{}. Its lines:",
+        "Rule {}, {} UTC{}. Evidence:",
         lead.rule,
         prose::period(lead.from, lead.to, year_known),
         prose::tags(lead).replace(" [", "; ").replace(']', "")
@@ -130,7 +132,7 @@ fn consequences<'f>(markup: Markup, chain: &Chain<'f>, cited: &mut Vec<Cited<'f>
     let mut text = if chain.path.is_empty() {
         String::new()
     } else {
-        markup.paragraph(&format!("Chain: {}", chain.path))
+        markup.paragraph(&format!("From cause to effect: {}", chain.path))
     };
     for (heading, branches) in chain.sections() {
         let item = |&Branch { finding, depth }: &Branch<'f>| {
@@ -145,7 +147,7 @@ fn consequences<'f>(markup: Markup, chain: &Chain<'f>, cited: &mut Vec<Cited<'f>
     }
     if !chain.rest.is_empty() {
         text += &markup
-            .paragraph(&format!("Also in this story: {}.", prose::tally(chain.rest.iter().copied(), 5)));
+            .paragraph(&format!("Other related findings: {}.", prose::tally(chain.rest.iter().copied(), 5)));
     }
     text
 }
@@ -184,7 +186,8 @@ fn cited_lines(cited: &[Cited<'_>], room: usize) -> Vec<String> {
     });
     let shown: Vec<Vec<String>> = shown.collect();
     let left_out = cited.len() - shown.len();
-    let rest = (left_out > 0).then(|| format!("({} left out to fit)", count(left_out, "line")));
+    let rest =
+        (left_out > 0).then(|| format!("({} left out to fit the size limit)", count(left_out, "line")));
     shown.into_iter().flatten().chain(rest).collect()
 }
 

@@ -62,7 +62,7 @@ pub fn build(report: &Report, timeline: &Timeline) -> Intervals {
                 locator.keys.insert("container", container.clone());
             }
             let text =
-                format!("{}{}", span.kind, if span.end_inferred { "; its end is inferred" } else { "" });
+                format!("{}{}", span.kind, if span.end_inferred { "; the end time is inferred" } else { "" });
             items.push(interval(
                 "Info",
                 "MustreadPods",

@@ -32,7 +32,7 @@ pub fn cluster_headline(cluster: &ClusterInfo) -> String {
         .unwrap_or_default();
     let pods = match cluster.pods_present {
         Some(present) if present < cluster.pods => {
-            format!("{} present, of {} that lived", count(present, "pod"), cluster.pods)
+            format!("{} present, {} seen in total", count(present, "pod"), cluster.pods)
         }
         Some(present) => count(present, "pod"),
         None if cluster.pods == 0 => count(0, "pod"),
@@ -60,9 +60,9 @@ pub fn coverage(report: &Report) -> String {
         journals().map(|journal| journal.from).min().zip(journals().map(|journal| journal.to).max())
     else {
         return if coverage.objects > 0 {
-            "No node's journal was found, so pods are judged from API objects alone."
+            "No node journal was found, so the pods were checked using API objects only."
         } else {
-            "No kubelet's journal and no API object was found."
+            "No kubelet journal and no API objects were found."
         }
         .to_owned();
     };
@@ -73,8 +73,8 @@ pub fn coverage(report: &Report) -> String {
         _ => "CRI-O journals (no kubelet)",
     };
     let rest = match (coverage.objects, covered < coverage.nodes.len()) {
-        (0, _) => " No API objects.",
-        (_, true) => " The rest are judged from API objects.",
+        (0, _) => " The input has no API objects.",
+        (_, true) => " The other nodes were checked using API objects only.",
         _ => "",
     };
     format!(
@@ -114,12 +114,15 @@ pub fn is_problem(finding: &Finding) -> bool {
 /// `2 problems.`, or what can honestly be said when there are none.
 pub fn verdict(report: &Report) -> String {
     let problems = report.leads().filter(|lead| is_problem(lead)).count();
-    let within = if report.filters == Default::default() { "" } else { " within the filters" };
+    let within = if report.filters == Default::default() { "" } else { " matching the filters" };
     match (problems, report.verdict) {
         (1.., _) => format!("{}{within}.", count(problems, "problem")),
-        (0, Verdict::Problems) => "No problem matches the filters, but the input has some.".to_owned(),
+        (0, Verdict::Problems) => {
+            "No problem matches the filters, but there are problems outside them.".to_owned()
+        }
         (0, Verdict::Inconclusive) => {
-            "Inconclusive: no fault was seen, but health could not be shown.".to_owned()
+            "Inconclusive: no problem was found, but the input does not show that the cluster is healthy."
+                .to_owned()
         }
         (0, Verdict::Clear) => "No problems found.".to_owned(),
     }
@@ -138,11 +141,12 @@ pub fn gaps(report: &Report, wanted: impl Fn(&Gap) -> bool) -> impl Iterator<Ite
 pub fn suppressed(report: &Report) -> Option<String> {
     let total: usize = report.suppressed.iter().map(|entry| entry.count).sum();
     let reasons = report.suppressed.iter().map(|entry| format!("{} ({})", entry.reason, entry.count));
-    (total > 0).then(|| format!("The config suppressed {}: {}.", count(total, "finding"), list(reasons, 4)))
+    (total > 0)
+        .then(|| format!("The config file suppressed {}: {}.", count(total, "finding"), list(reasons, 4)))
 }
 
 pub fn redacted(report: &Report) -> Option<String> {
-    report.redacted.then(|| "Addresses and host names are replaced by stand-ins.".to_owned())
+    report.redacted.then(|| "Addresses and host names are replaced with placeholders.".to_owned())
 }
 
 /// What the summary does not say of a finding's state and confidence.
@@ -182,7 +186,7 @@ pub fn tally<'f>(findings: impl IntoIterator<Item = &'f Finding>, most: usize) -
 /// The bug that it resembles, and the first thing to do.
 pub fn advice(finding: &Finding) -> String {
     let Some(rule) = rules::find(&finding.rule) else { return String::new() };
-    let like = finding.like_bug.map(|bug| format!("Like bug {bug}. ")).unwrap_or_default();
+    let like = finding.like_bug.map(|bug| format!("This resembles bug {bug}. ")).unwrap_or_default();
     let first = rule.next.split_inclusive(". ").next().unwrap_or(rule.next).trim_end();
     format!("{like}Next: {first}")
 }
@@ -203,7 +207,7 @@ pub fn when(citation: &Citation, pattern: &str) -> String {
     match (citation.time, citation.age_seconds.map(Duration::from_seconds)) {
         (Some(time), _) => time.format(pattern),
         (None, Some(age)) if age > Duration::ZERO => format!("{age} ago"),
-        (None, Some(_)) => "when pasted".to_owned(),
+        (None, Some(_)) => "at paste time".to_owned(),
         (None, None) => String::new(),
     }
 }

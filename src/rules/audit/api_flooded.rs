@@ -9,11 +9,11 @@ use crate::rules::rule::{Causes, Rule};
 
 pub static RULE: Rule = Rule {
     id: "api-flooded",
-    title: "One client floods the API while others are turned away",
-    meaning: "For two minutes or more, the API answered other users with 429 Too Many Requests, and in those minutes one user made a third of all calls or more.",
+    title: "One client floods the API server while others are throttled",
+    meaning: "For two minutes or more, the API server answered other users with 429 Too Many Requests, while one user made at least a third of all calls.",
     usual_causes: "A client that lists in a loop instead of watching; a retry without back-off.",
-    look_alikes: "A PodDisruptionBudget refuses an eviction with 429 too, which is not counted. The busiest user of a healthy cluster makes about a tenth of the calls.",
-    next: "Slow that client down, or give it a FlowSchema and a priority level of its own.",
+    look_alikes: "A PodDisruptionBudget also refuses evictions with 429; those are not counted. The busiest user of a healthy cluster makes about a tenth of the calls.",
+    next: "Slow that client down, or give it its own FlowSchema and priority level (`oc get flowschemas` lists the current ones).",
     facts: &["user", "share"],
     causes: Causes::NONE,
     resembles: None,
@@ -70,7 +70,7 @@ fn report(check: &Check<'_>, spell: Window) -> Option<Draft> {
             busiest.verb,
             busiest.resource
         ))
-        .say(format!("Turned away: {}.", list(&names, 3)))
+        .say(format!("The throttled users were {}.", list(&names, 3)))
         .fact("user", user)
         .fact("share", (share * 100.0).round() / 100.0);
     let own = all
@@ -79,8 +79,9 @@ fn report(check: &Check<'_>, spell: Window) -> Option<Draft> {
         .filter_map(|(call, load)| Some((call, load.rejected?)))
         .take(1);
     let rejected = own.chain(victims().filter_map(|(call, load)| Some((call, load.rejected?))).take(2));
-    let found = rejected
-        .fold(found, |found, (call, (time, line))| found.proof(&call.user, Some(time), line, "first 429"));
+    let found = rejected.fold(found, |found, (call, (time, line))| {
+        found.proof(&call.user, Some(time), line, "first 429 response")
+    });
     Some(Draft {
         state: if end - window.to > Duration::mins(2) { State::Recovered } else { State::Ongoing },
         ..found

@@ -9,11 +9,11 @@ use crate::rules::rule::{Causes, Rule};
 
 pub static RULE: Rule = Rule {
     id: "calls-forbidden",
-    title: "A service account is refused the same call to the end",
-    meaning: "RBAC refuses a service account one kind of call, at least every two minutes, for three minutes or more and to the end of the audit logs. Its pod may be Running and Ready, and not do its job.",
-    usual_causes: "A Role that lacks a resource which a new version needs; a RoleBinding to another account or namespace.",
-    look_alikes: "An operator is often refused in its first seconds, until its Role is made. Refusals by admission are not counted.",
-    next: "Grant the account that verb on that resource, or stop the program from asking.",
+    title: "A service account keeps getting 403 Forbidden",
+    meaning: "RBAC denies a service account the same kind of call at least every two minutes, for three minutes or more, and is still denying it when the audit logs end. Its pod may be Running and Ready without doing its job.",
+    usual_causes: "A Role that lacks a resource that a new version needs; a RoleBinding that names the wrong account or namespace.",
+    look_alikes: "An operator is often denied in its first seconds, until its Role is created. Requests that admission denies are not counted.",
+    next: "Check the account's permissions with `oc auth can-i --list -n <namespace> --as=system:serviceaccount:<namespace>:<name>`. Grant the missing permission, or stop the program from making that call.",
     facts: &["user", "refusals"],
     causes: Causes::NONE,
     resembles: None,
@@ -37,7 +37,11 @@ fn report(refused: &[(&Call, &Tally)]) -> Option<Draft> {
     let (name, namespace) = call.user.rsplit(':').next_tuple()?;
     let what = |(call, _): &(&Call, &Tally)| {
         let place = if call.namespace.is_empty() { String::new() } else { format!(" in {}", call.namespace) };
-        format!("{} {}{place}", call.verb, if call.resource.is_empty() { "a path" } else { &call.resource })
+        format!(
+            "{} {}{place}",
+            call.verb,
+            if call.resource.is_empty() { "a non-resource URL" } else { &call.resource }
+        )
     };
     let total: u64 = refused.iter().map(|(_, tally)| tally.count).sum();
     let found = draft(RULE.id, tally.window, vec![stable_namespace(namespace).to_owned(), name.to_owned()])
@@ -45,7 +49,11 @@ fn report(refused: &[(&Call, &Tally)]) -> Option<Draft> {
             "ServiceAccount {namespace}/{name} is forbidden to {}",
             list(refused.iter().map(what), 3)
         ))
-        .say(format!("It was refused {} in {}, and still asks.", times(total), tally.window.length()))
+        .say(format!(
+            "It was denied {} in {}, and was still trying at the end of the audit logs.",
+            times(total),
+            tally.window.length()
+        ))
         .fact("user", &*call.user)
         .fact("refusals", total)
         .repeats(total)

@@ -9,10 +9,10 @@ use crate::rules::rule::{Causes, Rule};
 
 pub static RULE: Rule = Rule {
     id: "pods-deleted-repeatedly",
-    title: "Someone deletes a workload's pods again and again",
-    meaning: "One user deleted or evicted pods of one workload five times or more, and more than twice as often as it has pods, up to the end of the audit logs. Each replacement starts well, so nothing else shows it.",
-    usual_causes: "A clean-up job or a descheduler whose rule matches more than was meant; an operator that restarts pods for a change that never settles.",
-    look_alikes: "Kubernetes' own controllers and the kubelet delete pods all day. Where the objects were gathered, only the pods of a Deployment, a StatefulSet or a DaemonSet count.",
+    title: "Someone keeps deleting a workload's pods",
+    meaning: "One user deleted or evicted a workload's pods at least five times, and more than twice per replica, and was still doing so when the audit logs end. Each replacement pod starts normally, so nothing else shows the problem.",
+    usual_causes: "A clean-up job or a descheduler whose rule matches too much; an operator that keeps restarting pods for a change that never finishes.",
+    look_alikes: "Kubernetes' own controllers and the kubelet delete pods all the time. If the objects were gathered, only the pods of a Deployment, a StatefulSet or a DaemonSet count.",
     next: "Read that user's log or configuration to see why it picks these pods.",
     facts: &["user", "deletions"],
     causes: Causes::NONE,
@@ -54,7 +54,7 @@ fn report(user: &str, name: &str, subject: ObjectName, tally: &Tally) -> Draft {
     let found =
         draft(RULE.id, tally.window, vec![stable_namespace(&subject.namespace).to_owned(), name.to_owned()])
             .summary(format!("{user} deleted a pod of {}/{name} {}", subject.namespace, times(tally.count)))
-            .say(format!("It does so about every {}, and has not stopped.", pace(tally)))
+            .say(format!("This happens about every {}, and has not stopped.", pace(tally)))
             .fact("user", user)
             .fact("deletions", tally.count)
             .repeats(tally.count)

@@ -10,11 +10,11 @@ use crate::timeline::Change;
 
 pub static RULE: Rule = Rule {
     id: "writers-fight",
-    title: "Two writers keep changing one object",
-    meaning: "Two users each write one object about equally often, at least every half minute, for three minutes or more and to the end of the audit logs. Each probably undoes what the other wrote. The log has no bodies, so that is inferred.",
+    title: "Two clients keep changing the same object",
+    meaning: "Two users write the same object about equally often, at least every 30 seconds, for three minutes or more, and are still doing so when the audit logs end. Each probably undoes the other's change. This is inferred, because the audit log has no request bodies.",
     usual_causes: "A GitOps tool and an operator or an autoscaler that both own a field; two copies of one controller.",
     look_alikes: "Leases, Events and status updates are not counted. Controllers that each write their own field of a Node do so far more slowly.",
-    next: "Decide which of the two owns the field, and make the other leave it alone.",
+    next: "See which fields each client manages with `oc get <kind> <name> -n <namespace> -o yaml --show-managed-fields`. Decide which one owns the field, and make the other leave it alone.",
     facts: &["users"],
     causes: Causes::NONE,
     resembles: None,

@@ -59,10 +59,10 @@ fn with_author(draft: Draft, check: &Check<'_>, onset: Time) -> Draft {
                 let (name, manager) = (object.name(), &write.value.manager);
                 draft
                     .say(format!(
-                        "{name} was last written at {} by {manager}, which is a program and not a user.",
+                        "{name} was last changed at {} by {manager} (the name of a program, not of a user).",
                         write.value.time.clock()
                     ))
-                    .proof(&name.name, Some(write.value.time), write.line, format!("written by {manager}"))
+                    .proof(&name.name, Some(write.value.time), write.line, format!("changed by {manager}"))
             })
             .say_if(
                 asks,

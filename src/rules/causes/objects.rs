@@ -23,7 +23,7 @@ pub fn add_needs(drafts: &mut [Draft], check: &Check<'_>) {
         let missing = draft.quotes.iter().find_map(|quote| missing_service_in(check.graph, quote, &home));
         draft
             .detail
-            .extend(missing.map(|service| format!("The error names {service}, which does not exist.")));
+            .extend(missing.map(|service| format!("The error mentions {service}, which does not exist.")));
         for path in paths(draft, check, &home) {
             let fit = if path.is_guess { Fit::Onset } else { STATED_LINK };
             draft.claims.needs.push(Need { resource: check.resource_of(path.source), fit, path: Some(path) });
@@ -69,7 +69,9 @@ pub fn tell_paths(drafts: &mut [Draft], forest: &Forest, check: &Check<'_>) {
         draft.via = path.via.iter().map(|id| check.graph.object(*id).name().clone()).collect();
         if path.is_guess {
             let source = check.graph.object(path.source).name();
-            draft.detail.push(format!("It names no cause. {source}, on which it depends, is a guess."));
+            draft.detail.push(format!(
+                "It reports no cause. It depends on {source}, which is only a guess at the cause."
+            ));
         }
     }
 }

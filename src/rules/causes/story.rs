@@ -38,8 +38,11 @@ impl Judged {
             String::new()
         };
         Some(Gap {
-            what: format!("It is too early to tell whether this will pass: {}{more}.", first.summary),
-            remedy: "Gather again in half an hour.".to_owned(),
+            what: format!(
+                "It is too early to tell whether this will recover by itself: {}{more}.",
+                first.summary
+            ),
+            remedy: "Run must-gather again in half an hour.".to_owned(),
             prevents_clear: true,
         })
     }

@@ -13,11 +13,11 @@ use crate::timeline::{Bootstrap, FailingUnit, Fate, Pod, Stage};
 
 pub static RULE: Rule = Rule {
     id: "bootstrap-stalled",
-    title: "An install's bootstrap has not finished",
-    meaning: "bootkube, which brings up the first control plane, has failed or has not said that it is complete. The finding says which stage it reached and what it waits for.",
+    title: "The bootstrap phase of an install has not finished",
+    meaning: "bootkube, which brings up the first control plane, has failed or has not logged that it is complete. The finding says which stage it reached and what it is waiting for.",
     usual_causes: "A release image that cannot be pulled; a manifest that is rejected; masters that do not boot, cannot fetch their config or cannot reach api-int; etcd or the pod network that does not come up.",
-    look_alikes: "A successful install's log bundle ends with \"bootkube.service complete\". Errors on the way there are routine.",
-    next: "Start from what it waits for, on the machine that should provide it. If no master's journal is in the bundle, look at the masters' consoles.",
+    look_alikes: "The log bundle of a successful install ends with \"bootkube.service complete\". Errors before that line are normal.",
+    next: "Check what bootstrap is waiting for, on the machine that should provide it. If the bundle has no journal from a master, look at the masters' consoles.",
     facts: &["failures", "awaited", "seconds", "error"],
     causes: Causes::Own(&[
         "start",
@@ -40,7 +40,7 @@ const PATIENCE: Duration = Duration::mins(20);
 /// The cause, and where that leaves it.
 fn words(stage: Option<BootstrapStage>) -> (&'static str, &'static str) {
     let row = BootstrapStage::ALL.into_iter().find(|(own, ..)| Some(*own) == stage);
-    row.map_or(("start", "before any stage that it logs"), |(_, cause, words)| (cause, words))
+    row.map_or(("start", "before its first logged stage"), |(_, cause, words)| (cause, words))
 }
 
 fn check(check: &Check<'_>) -> Vec<Draft> {
@@ -69,16 +69,16 @@ fn by_objects(check: &Check<'_>) -> Option<Draft> {
     }
     let draft = Draft { label: "etcd".to_owned(), ..Draft::new(RULE.id, window) }
         .cause("control-plane")
-        .summary(format!("bootstrap has not ended after {}, and waits for {}", window.length(), list(awaited.keys(), 4)))
-        .say("It ends only when the masters run the control plane. etcd still counts the bootstrap machine's member.")
+        .summary(format!("bootstrap has not finished after {}, and is waiting for {}", window.length(), list(awaited.keys(), 4)))
+        .say("It cannot finish until the masters run the control plane. The bootstrap machine is still an etcd member.")
         .fact("awaited", awaited.keys().copied().collect::<Vec<_>>())
         .fact("seconds", window.length().seconds())
-        .field(kept.line, "the bootstrap member is kept")
+        .field(kept.line, "the bootstrap member is still in etcd")
         .impairs(Resource::Bootstrap);
     let draft = awaited.iter().fold(draft, |draft, (name, own)| {
         let line = own.nodes.first().map_or(own.latest_revision.line, |node| node.current.line);
         draft
-            .proof(name, None, line, "runs on no master")
+            .proof(name, None, line, "not running on any master")
             .needs(Resource::Operator((*name).to_owned()), Fit::OVERLAP)
     });
     Some(draft.graded(State::Ongoing, Severity::Error))
@@ -98,11 +98,11 @@ fn report(check: &Check<'_>, bootstrap: &Bootstrap<'_, '_>) -> Draft {
         .about_node(RULE.id, id, window)
         .cause(cause)
         .summary(format!("bootkube on {} has not finished, and is stuck {place}", check.host(Some(id))))
-        .say(format!("Its lines cover {}.", window.length()))
+        .say(format!("Its log covers {}.", window.length()))
         .say_if(failures > 0, format!("It has failed {}.", times(failures)))
         .say_if(
             stage >= Some(BootstrapStage::ControlPlane) && check.cluster.nodes.len() == 1,
-            "No master is known, from a journal or an object.",
+            "No master appears in any journal or API object.",
         )
         .quote("Its last error", error.map_or("", |error| error.detail()))
         .fact("failures", failures)
@@ -111,9 +111,9 @@ fn report(check: &Check<'_>, bootstrap: &Bootstrap<'_, '_>) -> Draft {
         .cite(bootstrap.stage.map(|(_, reached)| reached), "reached this stage")
         .cite(error, "its last error")
         .cite(unit.and_then(|unit| unit.failures.last().copied()), "failed")
-        .cite(unit.and_then(|unit| unit.restart), "systemd counts its restarts");
+        .cite(unit.and_then(|unit| unit.restart), "systemd's restart count");
     for event in &bootstrap.awaited {
-        draft.quotes.push(format!("It waits for {}: {}", event.part().name(), event.detail()));
+        draft.quotes.push(format!("It is waiting for {}: {}", event.part().name(), event.detail()));
         draft = draft.cite(*event, "not ready");
     }
     let is_stuck = failures > 1 || window.length() >= PATIENCE;

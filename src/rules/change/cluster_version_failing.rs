@@ -8,11 +8,11 @@ use crate::timeline::{Age, Stage};
 
 pub static RULE: Rule = Rule {
     id: "cluster-version-failing",
-    title: "An install or an upgrade does not get on",
-    meaning: "The ClusterVersion says that it is Failing, waits for an operator longer than it expects to, refuses the release that was asked for, or has been applying one for six hours. The finding gives its own words on how far it is, and sits under the operator that it waits for.",
+    title: "An install or an upgrade is failing or stuck",
+    meaning: "The ClusterVersion is Failing, has waited for an operator longer than expected, rejects the requested release, or has been applying a release for six hours. The finding quotes its progress message, and is listed under the operator that it is waiting for.",
     usual_causes: "Nearly always an operator that is Degraded or not Available; otherwise a release that cannot be verified or fetched, or a manifest that is rejected.",
-    look_alikes: "It says Failing for much of an install's first hour, and for minutes at a time in an upgrade, which is routine.",
-    next: "Start from the operator or the manifest that it names.",
+    look_alikes: "It is normal for the ClusterVersion to be Failing for much of an install's first hour, and for minutes at a time during an upgrade.",
+    next: "Run `oc adm upgrade` and `oc get clusteroperators`, and start with the operator or manifest that the message names.",
     facts: &["version", "seconds", "error"],
     causes: Causes::Own(&["install", "upgrade", "release-refused", "reconcile"]),
     resembles: None,
@@ -48,15 +48,15 @@ fn report(check: &Check<'_>, version: &ClusterVersion, now: Time) -> Option<Draf
     let how = match (&version.failing, &version.delay) {
         (Some(_), _) => "failing",
         (_, Some(_)) => "slower than expected",
-        _ => "under way",
+        _ => "in progress",
     };
     let (cause, what) = match stage {
         _ if version.failing.is_none() && version.refusal.is_some() => {
-            ("release-refused", "the release that was asked for has been refused".to_owned())
+            ("release-refused", "the requested release has been rejected".to_owned())
         }
         Stage::Installing => ("install", format!("the install of {number} has been {how}")),
         Stage::Upgrading => ("upgrade", format!("the upgrade to {number} has been {how}")),
-        _ => ("reconcile", format!("the ClusterVersion, at {number}, has been {how}")),
+        _ => ("reconcile", format!("the ClusterVersion ({number}) has been {how}")),
     };
     let progress =
         version.progress.as_ref().filter(|progress| progress.message.line != standing.message.line);
@@ -64,17 +64,17 @@ fn report(check: &Check<'_>, version: &ClusterVersion, now: Time) -> Option<Draf
         .cause(cause)
         .summary(what + &window.for_how_long())
         .with(progress, |draft, progress| {
-            draft.quote("Its progress", &progress.message.value).proof(
+            draft.quote("Its Progressing condition says", &progress.message.value).proof(
                 "ClusterVersion",
                 Some(progress.since),
                 progress.message.line,
                 "Progressing",
             )
         })
-        .quote("It says", &standing.message.value)
+        .quote("The ClusterVersion says", &standing.message.value)
         .fact("version", number)
         .fact("seconds", window.length().seconds())
-        .proof("ClusterVersion", Some(standing.since), standing.message.line, "says why");
+        .proof("ClusterVersion", Some(standing.since), standing.message.line, "gives the reason");
     let draft = version
         .names
         .iter()

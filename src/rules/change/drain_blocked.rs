@@ -15,10 +15,10 @@ use crate::timeline::{Drain, Fate, Node, Note, Pod, drains};
 pub static RULE: Rule = Rule {
     id: "drain-blocked",
     title: "A node cannot be drained",
-    meaning: "Machine-config has been trying to empty a node for ten minutes or more. The node gets no new config meanwhile, and its pool and any upgrade wait for it.",
-    usual_causes: "A PodDisruptionBudget that allows no eviction, by design or because the other replicas are not ready; a pod that is stuck terminating.",
-    look_alikes: "A budget refuses evictions for a few minutes in every upgrade, while a replica moves. A long drain that ended within an upgrade is routine.",
-    next: "Find the pod that holds it in the machine-config controller's log, and look at its budget with `oc get pdb -n NAMESPACE`.",
+    meaning: "The Machine Config Operator has been trying to drain a node for ten minutes or more. Until the drain finishes, the node gets no new config, and its pool and any upgrade wait for it.",
+    usual_causes: "A PodDisruptionBudget that allows no eviction, by design or because the other replicas are not ready; a pod that is stuck in Terminating.",
+    look_alikes: "In every upgrade, a PodDisruptionBudget blocks evictions for a few minutes while a replica moves. A long drain that finished during an upgrade is routine.",
+    next: "Find the pod that blocks the drain with `oc logs -n openshift-machine-config-operator deployment/machine-config-controller -c machine-config-controller`, and check its PodDisruptionBudget with `oc get pdb -A`.",
     facts: &["seconds", "error"],
     causes: Causes::Own(&["disruption-budget", "pod-terminating", "unknown"]),
     resembles: None,
@@ -88,12 +88,15 @@ fn report(check: &Check<'_>, drain: &Drain<'_, '_>) -> Option<Draft> {
         holders.first().map_or((DrainHold::Unstated, last), |(hold, _, note)| (*hold, *note));
     let names = list(holders.iter().map(|(_, pod, _)| check.title_of(pod)), 3);
     let (cause, why) = match hold {
-        DrainHold::Budget => {
-            ("disruption-budget", format!("A disruption budget does not allow the eviction of {names}."))
+        DrainHold::Budget => (
+            "disruption-budget",
+            format!("A pod disruption budget (PDB) does not allow the eviction of {names}."),
+        ),
+        DrainHold::Termination => {
+            ("pod-terminating", format!("It is waiting for {names} to finish terminating."))
         }
-        DrainHold::Termination => ("pod-terminating", format!("It is held by {names}, still terminating.")),
         DrainHold::Unstated if holders.is_empty() => {
-            ("unknown", "Nothing that was gathered names the pod that holds it.".to_owned())
+            ("unknown", "The gathered data does not show which pod blocks it.".to_owned())
         }
         DrainHold::Unstated => ("unknown", format!("It cannot evict {names}.")),
     };
@@ -110,9 +113,9 @@ fn report(check: &Check<'_>, drain: &Drain<'_, '_>) -> Option<Draft> {
         .say(why)
         .quote("The error", telling.event.detail())
         .fact("seconds", window.length().seconds())
-        .cite(drain.start.map(|note| &note.event), "the drain begins")
-        .cite(&telling.event, "it fails")
-        .cite(drain.end.map(|note| &note.event), "it has ended")
+        .cite(drain.start.map(|note| &note.event), "drain started")
+        .cite(&telling.event, "drain failed")
+        .cite(drain.end.map(|note| &note.event), "drain ended")
         .impairs(NodeFunction::Update);
     draft.pods = holders.iter().map(|(_, pod, _)| (*pod).clone()).collect();
     // With no pod to tell them apart, the nodes read better as one finding.
@@ -153,7 +156,7 @@ fn from_object(check: &Check<'_>, id: NodeId, node: &Node<'_>) -> Option<Draft> 
     }
     .cause("unknown")
     .summary(format!("the drain of {} is blocked", check.host(Some(id))))
-    .quote("Its Node says", &failure.value)
+    .quote("The Node object says", &failure.value)
     .field(failure.line, "Degraded")
     .impairs(NodeFunction::Update);
     Some(with_needs(check, draft, DrainHold::Unstated).graded(State::Ongoing, Severity::Error))

@@ -8,11 +8,11 @@ use crate::timeline::Event;
 
 pub static RULE: Rule = Rule {
     id: "node-config-failed",
-    title: "A node cannot take on its machine config",
-    meaning: "The machine-config daemon has marked its node Degraded or Unreconcilable, for another reason than a drain. The node's pool and any upgrade wait for it.",
+    title: "A node cannot apply its MachineConfig",
+    meaning: "The machine-config daemon has marked its node Degraded or Unreconcilable, for a reason other than a drain. The node's pool and any upgrade wait for it.",
     usual_causes: "A file that was changed by hand on the node; a rendered config that was deleted; an OS image that cannot be pulled; a change that cannot be made in place.",
-    look_alikes: "A daemon marks its node Degraded for one failed call, and takes that back when it next succeeds.",
-    next: "Read the machine-config-daemon log of that node from the quoted error upwards.",
+    look_alikes: "The daemon marks its node Degraded after a single failed call, and clears that as soon as a call succeeds.",
+    next: "Find the node's machine-config-daemon pod with `oc get pods -n openshift-machine-config-operator --field-selector spec.nodeName=<node>`, and read its log before the quoted error.",
     facts: &["error"],
     causes: Causes::NONE,
     resembles: None,
@@ -50,13 +50,13 @@ fn report(check: &Check<'_>, node: Option<NodeId>, events: &[&Event<'_>]) -> Opt
     let window = Window::new(first.map_or(end, |first| first.time.min(end)), end);
     let draft = Draft { fold_key: String::new(), ..check.about_place(RULE.id, node, window) }
         .summary(format!(
-            "{} has not been able to take on its machine config{}",
+            "{} has not been able to apply its MachineConfig{}",
             check.host(node),
             window.for_how_long()
         ))
         .quote("The error", error)
-        .cite(first, "marked as degraded")
-        .field(stated.map(|stated| stated.line), "its Node says so")
+        .cite(first, "marked Degraded")
+        .field(stated.map(|stated| stated.line), "the Node object reports the error")
         .impairs(NodeFunction::Update);
     Some(check.sign_with(draft, error).graded(State::Ongoing, Severity::Error))
 }

@@ -13,11 +13,11 @@ use crate::timeline::Node;
 
 pub static RULE: Rule = Rule {
     id: "pool-stalled",
-    title: "A machine-config pool does not get its nodes updated",
-    meaning: "A MachineConfigPool is Degraded, or has been updating for half an hour while one of its nodes is down. An upgrade cannot finish without the masters' pool, nor with any pool Degraded.",
+    title: "A MachineConfigPool cannot update its nodes",
+    meaning: "A MachineConfigPool is Degraded, or has been updating for half an hour while one of its nodes is down. An upgrade cannot finish until the master pool is updated and no pool is Degraded.",
     usual_causes: "A node that cannot be drained, rejects its config or does not come back from its reboot; a MachineConfig that cannot be rendered.",
-    look_alikes: "A large pool updates for hours, one node at a time, which is not reported.",
-    next: "Start from the node that it names. `oc get nodes` shows which are cordoned or not ready.",
+    look_alikes: "A large pool takes hours to update, one node at a time. That is not reported.",
+    next: "Run `oc get machineconfigpools,nodes`, and start with the pool's nodes that are cordoned or NotReady.",
     facts: &["pool", "updated", "machines", "nodes", "seconds", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -72,21 +72,21 @@ fn report(check: &Check<'_>, pool: &Pool) -> Option<Draft> {
     let draft =
         Draft { label: pool.name.clone(), scope: vec![pool.name.clone()], ..Draft::new(RULE.id, window) }
             .summary(format!(
-                "pool {} has been {word}{}, with {} of {} updated",
+                "MachineConfigPool {} has been {word}{}, with {} of {} updated",
                 pool.name,
                 window.for_how_long(),
                 pool.updated.value,
                 count(pool.machines, "node")
             ))
-            .say_if(!names.is_empty(), format!("It is held up by {}.", list(&names, 3)))
-            .quote("It says", if names.is_empty() { &standing.message.value } else { "" })
+            .say_if(!names.is_empty(), format!("It is waiting for {}.", list(&names, 3)))
+            .quote("The pool says", if names.is_empty() { &standing.message.value } else { "" })
             .fact("pool", pool.name.as_str())
             .fact("updated", pool.updated.value)
             .fact("machines", pool.machines)
             .fact("nodes", names)
             .fact("seconds", window.length().seconds())
             .proof(&pool.name, Some(standing.since), standing.message.line, word)
-            .field(pool.updated.line, "nodes that are updated")
+            .field(pool.updated.line, "number of updated nodes")
             .impairs(Resource::Pool(pool.name.clone()));
     let needed = [NodeFunction::Update, NodeFunction::Readiness]
         .into_iter()

@@ -15,10 +15,10 @@ use crate::timeline::Event;
 pub static RULE: Rule = Rule {
     id: "api-outage",
     title: "Several nodes lose the API server at once",
-    meaning: "At least two nodes, and half of those with a journal, fail to reach the API server at the same time; or no API server is ready and a client shows it. It leads the failures that it caused on any node, and is at least a warning if installers died of it.",
+    meaning: "At least two nodes, and at least half of those that have a journal, cannot reach the API server at the same time; or no API server is ready and a client's calls fail. The failures that it caused on any node are listed under it. It is at least a warning if installer pods failed because of it.",
     usual_causes: "The only ready API server is restarted for a new revision, as can happen just after bootstrap; etcd has no quorum or is slow; the load balancer is down.",
-    look_alikes: "One node alone is api-unreachable. Nodes that boot before the first API server is up wait for it, which is routine.",
-    next: "See which API servers were ready and what replaced them. `mustread revisions --namespace openshift-kube-apiserver` shows each rollout.",
+    look_alikes: "If only one node is affected, that is reported as api-unreachable. It is normal for nodes that boot before the first API server is up to wait for it.",
+    next: "Check when the API servers stopped and became ready with `oc get events -n openshift-kube-apiserver --sort-by=.lastTimestamp`. `mustread revisions INPUT --namespace openshift-kube-apiserver` shows each rollout.",
     facts: &["outages", "seconds", "nodes", "ready_api_servers", "failed_installers", "error"],
     causes: Causes::Own(&["only-apiserver-restarted", "etcd-unready", "unknown"]),
     resembles: None,
@@ -321,15 +321,15 @@ fn report(check: &Check<'_>, outages: &[Outage<'_, '_>]) -> Draft {
     let gaps: Vec<&Gap<'_>> = outages.iter().flat_map(|outage| outage.gaps.iter().copied()).collect();
     let ready = (!check.cluster.api_servers.is_empty())
         .then(|| if gaps.is_empty() { ready_servers(check, first.window.from).len() } else { 0 });
-    let in_all = if outages.len() > 1 { " in all" } else { "" };
+    let in_all = if outages.len() > 1 { " in total" } else { "" };
     let draft = Draft { windows, weigh: Some(count_victims), ..Draft::new(RULE.id, first.window) }
         .cause(first.why().name())
         .summary(format!("the API server was unreachable {}, for {total}{in_all}", times(outages.len())))
         .say(if gaps.is_empty() { despite_servers(ready, first) } else { for_want_of_servers(&gaps) })
         .say(match nodes.len() {
             0 => String::new(),
-            1 => "The kubelet of 1 node was cut off.".to_owned(),
-            several => format!("The kubelets of {several} nodes were cut off."),
+            1 => "The kubelet on 1 node could not reach it.".to_owned(),
+            several => format!("The kubelets on {several} nodes could not reach it."),
         })
         .say_if(outages.len() == 1, format!("It began at {}.", first.window.from.clock()))
         .say(rolling_out(check, first.window.from))
@@ -350,7 +350,7 @@ fn report(check: &Check<'_>, outages: &[Outage<'_, '_>]) -> Draft {
 fn for_want_of_servers(gaps: &[&Gap<'_>]) -> String {
     let stopped: BTreeSet<&str> = gaps.iter().map(|gap| first_label(gap.stopped.part().name())).collect();
     format!(
-        "The only ready API server, on {}, was stopped {}, which left 0 ready.",
+        "The only ready API server, on {}, was stopped {}, so none was ready.",
         list(stopped, 3),
         times(gaps.len())
     )
@@ -363,7 +363,11 @@ fn despite_servers(ready: Option<usize>, outage: &Outage<'_, '_>) -> String {
         Some(ready) => format!("{ready} API servers were ready"),
     };
     servers
-        + if outage.etcd.is_some() { ", but etcd was failing." } else { "; why calls failed is not shown." }
+        + if outage.etcd.is_some() {
+            ", but etcd was failing."
+        } else {
+            "; the data does not show why the calls failed."
+        }
 }
 
 /// Each outage states its length once, so that the rows add up to the summary.
@@ -373,24 +377,27 @@ fn cite_outage(check: &Check<'_>, draft: Draft, outage: &Outage<'_, '_>) -> Draf
         return draft.beside(
             "API server",
             outage.gaps.first().map(|gap| gap.stopped.mark()),
-            format!("the only one stops; down for {length}"),
+            format!("the only one stopped; down for {length}"),
         );
     };
     let draft = draft.with(earlier_stop(check, outage), |draft, stop| {
         let (server, lead) = (first_label(stop.part().name()), outage.window.from - stop.time);
         draft
-            .say(format!("The calls began to fail {lead} after the API server on {server} began to stop."))
-            .beside("API server", stop.mark(), format!("the one on {server} begins to stop"))
+            .say(format!(
+                "The calls began to fail {lead} after the API server on {server} started shutting down."
+            ))
+            .beside("API server", stop.mark(), format!("started shutting down on {server}"))
     });
     let draft = outage.gaps.iter().fold(draft, |draft, gap| {
-        draft.beside("API server", gap.stopped.mark(), "the only ready one begins to stop")
+        draft.beside("API server", gap.stopped.mark(), "the only ready one started shutting down")
     });
-    draft.beside(check.host(Some(*node)), failure.mark(), format!("calls fail, for {length}"))
+    draft.beside(check.host(Some(*node)), failure.mark(), format!("API calls failed for {length}"))
 }
 
 fn cite_etcd(check: &Check<'_>, draft: Draft, outage: &Outage<'_, '_>) -> Draft {
     let Some((who, complaint)) = outage.etcd else { return draft };
-    let draft = draft.beside(who, complaint.mark(), "etcd fails").quote("The error", complaint.detail());
+    let draft =
+        draft.beside(who, complaint.mark(), "etcd was failing").quote("The error", complaint.detail());
     Quorum::at(check, outage.window.from).tell(check, draft)
 }
 

@@ -8,11 +8,11 @@ use crate::timeline::Note;
 
 pub static RULE: Rule = Rule {
     id: "api-server-killed",
-    title: "An API server did not end gracefully",
-    meaning: "A kube-apiserver found at its start that the one before it had been killed. That one had no time to leave the load balancer, so its clients' calls failed.",
-    usual_causes: "A node that lost power or was reset; a kill for memory or by a probe; a shutdown that did not wait for it.",
-    look_alikes: "A server that is replaced for a new revision ends gracefully, and sends no such Event.",
-    next: "See how the server before it ended, with `mustread timeline --pod 'kube-apiserver-*' --node NODE`.",
+    title: "An API server did not shut down gracefully",
+    meaning: "On startup, a kube-apiserver found that its previous instance had been killed. That instance had no time to leave the load balancer, so its clients' calls failed.",
+    usual_causes: "A node that lost power or was reset; an OOM kill or a failed liveness probe; a node shutdown that did not wait for the API server.",
+    look_alikes: "An API server that is replaced by a new revision shuts down gracefully, and causes no such Event.",
+    next: "Check the container's last state with `oc describe pod kube-apiserver-<node> -n openshift-kube-apiserver`. `mustread timeline INPUT --pod 'kube-apiserver-*' --node <node>` shows how the previous instance ended.",
     facts: &["error"],
     causes: Causes::NONE,
     resembles: None,
@@ -36,9 +36,9 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
 fn report(check: &Check<'_>, note: &Note<'_>) -> Draft {
     check
         .about_place(RULE.id, note.node, note.event.window())
-        .summary(format!("the API server on {} did not end gracefully", check.host(note.node)))
-        .quote("The next one says", note.event.detail())
-        .cite(&note.event, "found that the last was killed")
+        .summary(format!("the API server on {} did not shut down gracefully", check.host(note.node)))
+        .quote("The next instance reported", note.event.detail())
+        .cite(&note.event, "found that the previous instance was killed")
         .needs(NodeFunction::Machine, Fit::Within(RESTART))
         .graded(State::Recovered, Severity::Warning)
 }

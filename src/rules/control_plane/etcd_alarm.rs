@@ -38,7 +38,7 @@ impl AlarmRule {
         let standing = listed.map(|line| {
             let now = check.end().unwrap_or(check.cluster.calendar.end);
             self.draft(open, Window::new(open.first().map_or(now, |first| first.time), now), State::Ongoing)
-                .field(line, "the alarm stands when gathered")
+                .field(line, "alarm still active at gather time")
                 .graded(State::Ongoing, Severity::Error)
         });
         over.iter().map(|spell| self.by_log(check, spell)).chain(standing).collect()
@@ -57,10 +57,10 @@ impl AlarmRule {
             .draft(spell, window, state)
             .say_if(
                 state == State::Unknown,
-                "No line says that the alarm was disarmed, so it may still stand.",
+                "No log line says that the alarm was disarmed, so it may still be active.",
             )
-            .cite(disarm, "the alarm is disarmed")
-            .field(list, "the alarm no longer stands when gathered");
+            .cite(disarm, "alarm disarmed")
+            .field(list, "alarm no longer active at gather time");
         let severity = if state == State::Recovered { Severity::Warning } else { Severity::Error };
         check.unless_history(draft.graded(state, severity))
     }
@@ -69,8 +69,8 @@ impl AlarmRule {
         let (first, is_over) = (spell.first().copied(), state == State::Recovered);
         let draft = Draft { label: "etcd".to_owned(), ..Draft::new(self.rule, window) }
             .summary(format!("etcd's database {} {}", if is_over { "was" } else { "is" }, self.fault))
-            .quote("It says", first.map_or("", Event::detail))
-            .cite(first, "raises its alarm");
+            .quote("etcd logged", first.map_or("", Event::detail))
+            .cite(first, "raised the alarm");
         if is_over { draft.impairs(Resource::Etcd) } else { draft.leaves_impaired(Resource::Etcd) }
     }
 }

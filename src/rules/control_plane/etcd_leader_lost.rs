@@ -12,10 +12,10 @@ use crate::timeline::{Event, Note, occurrences};
 pub static RULE: Rule = Rule {
     id: "etcd-leader-lost",
     title: "etcd keeps changing its leader, or has none",
-    meaning: "etcd elected a leader three times with under five minutes between, or a member looked for one in vain for half a minute. No write succeeds without a leader. A member that finds none has lost its quorum, or is cut off from the rest.",
-    usual_causes: "A slow disk on the leader; a lossy network between the masters; two members of three that are down.",
-    look_alikes: "A leader that is stopped, for a new revision or a reboot, hands over to another member. That election is not counted.",
-    next: "See which members were up, with `mustread timeline --namespace openshift-etcd`, and check the network between them.",
+    meaning: "etcd elected a leader three times, each less than five minutes after the last, or a member could not find a leader for 30 seconds. No write succeeds without a leader. A member that finds no leader has lost quorum, or is cut off from the other members.",
+    usual_causes: "A slow disk on the leader; packet loss between the masters; two of three members being down.",
+    look_alikes: "A leader that is stopped for a new revision or a reboot hands over to another member. That election is not counted.",
+    next: "Check the members with `oc get pods -n openshift-etcd -o wide`, and the network between their nodes. `mustread timeline INPUT --namespace openshift-etcd` shows which were up at the time.",
     facts: &["elections", "seconds"],
     causes: Causes::Own(&["elections", "no-quorum"]),
     resembles: None,
@@ -91,7 +91,7 @@ fn without_leader(check: &Check<'_>, node: Option<NodeId>, spell: &Episode<'_>) 
         .cause("no-quorum")
         .summary(format!("etcd on {} had no leader{}", check.host(node), spell.window.for_how_long()))
         .cite(spell.first(), "has no leader")
-        .cite(spell.events[1..].last().copied(), "still has none")
+        .cite(spell.events[1..].last().copied(), "still has no leader")
         .shares_its_cause();
     check.unless_history(check.grade_by_length(with_claims(draft), check.lasts_to_end(spell.window.to, CALM)))
 }
@@ -103,10 +103,9 @@ fn of_elections(check: &Check<'_>, spell: &Episode<'_>) -> Draft {
         .summary(format!("etcd elected a leader {} in {}", times(spell.events.len()), spell.window.length()))
         .fact("elections", spell.events.len())
         .repeats(spell.events.len());
-    let draft = spell
-        .events
-        .iter()
-        .take(CITED)
-        .fold(draft, |draft, event| draft.cite(*event, format!("a leader for term {}", event.figure)));
+    let draft =
+        spell.events.iter().take(CITED).fold(draft, |draft, event| {
+            draft.cite(*event, format!("leader elected for term {}", event.figure))
+        });
     check.unless_history(check.grade_harm(with_claims(draft), State::Recovered))
 }

@@ -11,11 +11,11 @@ use crate::rules::rule::{Causes, Rule};
 
 pub static RULE: Rule = Rule {
     id: "etcd-member-down",
-    title: "An etcd member does not answer",
-    meaning: "The gather's own health check of a member failed. etcd needs more than half of its members for a quorum.",
-    usual_causes: "A master that is down; an etcd pod that does not start; a machine that was removed while its member was left.",
+    title: "An etcd member is not responding",
+    meaning: "The health check that must-gather ran against this member failed. etcd needs more than half of its members for a quorum.",
+    usual_causes: "A master that is down; an etcd pod that does not start; a machine that was removed without removing its etcd member.",
     look_alikes: "A member is down for a minute while its new revision is installed. A learner fails the check by design.",
-    next: "Read the log of that member's etcd container, and check its node.",
+    next: "Check that member's node, and read its log with `oc logs etcd-<node> -n openshift-etcd -c etcd`.",
     facts: &["member", "members", "healthy", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -46,10 +46,10 @@ fn report(check: &Check<'_>, name: &str, health: &HealthCheck, healthy: usize, m
     let (quorum, shown) = (members / 2 + 1, if node.is_some() { without_domain(name) } else { name });
     let pod = check.subject(Operand::Etcd.namespace(), &Operand::Etcd.static_pod(name), now);
     let draft = Draft { label: "etcd".to_owned(), ..check.about_place(RULE.id, node, Window::at(now)) }
-        .summary(format!("the etcd member {shown} does not answer"))
-        .say(format!("{healthy} of {} answered, and a quorum needs {quorum}.", count(members, "member")))
+        .summary(format!("the etcd member {shown} is not responding"))
+        .say(format!("{healthy} of {} responded, and a quorum needs {quorum}.", count(members, "member")))
         .quote("The health check failed", health.error.as_deref().unwrap_or_default())
-        .field(health.endpoint.line, "unhealthy when gathered")
+        .field(health.endpoint.line, "unhealthy at gather time")
         .fact("member", name)
         .fact("members", members)
         .fact("healthy", healthy)
@@ -63,7 +63,7 @@ fn report(check: &Check<'_>, name: &str, health: &HealthCheck, healthy: usize, m
     });
     match healthy < quorum {
         true => draft.graded(State::Ongoing, Severity::Critical),
-        false if is_replaced => draft.say("A new revision is being installed there.").too_young(),
+        false if is_replaced => draft.say("A new revision is being installed on that node.").too_young(),
         false => draft.graded(State::Ongoing, Severity::Error),
     }
 }

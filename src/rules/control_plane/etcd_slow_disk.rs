@@ -10,10 +10,10 @@ use crate::timeline::Note;
 pub static RULE: Rule = Rule {
     id: "etcd-slow-disk",
     title: "An etcd member's disk is too slow",
-    meaning: "etcd took over a second to sync its log three times, with under five minutes between them, or five seconds once. It needs about ten milliseconds. Meanwhile requests time out, the leader may change, and controllers lose their leases.",
-    usual_causes: "A disk with too few IOPS, or one that it shares with image pulls or other machines.",
-    look_alikes: "One or two slow syncs are not reported, nor are slow requests alone, which have many causes. Those of an install or an upgrade are routine unless they led to harm.",
-    next: "Check the latency and the IOPS limit of the disk under /var/lib/etcd on that node.",
+    meaning: "etcd took over a second to sync its write-ahead log (fdatasync) three times, each less than five minutes after the last, or took five seconds once. A sync should take about ten milliseconds. While the disk is slow, requests time out, the leader may change, and controllers lose their leases.",
+    usual_causes: "A disk with too few IOPS, or one that is shared with image pulls or other machines.",
+    look_alikes: "One or two slow syncs are not reported. Neither are slow requests alone, which have many causes. Slow syncs during an install or an upgrade are routine unless they caused another problem.",
+    next: "Check the latency and the IOPS limit of the disk under /var/lib/etcd on that node (`oc debug node/<node> -- chroot /host findmnt -T /var/lib/etcd` shows which disk it is).",
     facts: &["slow_syncs", "slowest_seconds", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -49,12 +49,12 @@ fn report(check: &Check<'_>, node: Option<NodeId>, spell: &Episode<'_>) -> Optio
     };
     let draft = check
         .about_place(RULE.id, node, spell.window)
-        .summary(format!("the disk of etcd on {} was slow{}", check.host(node), spell.window.for_how_long()))
+        .summary(format!("the etcd disk on {} was slow{}", check.host(node), spell.window.for_how_long()))
         .say(format!(
-            "{} took over a second, where ten milliseconds is usual.",
+            "{} to disk took over a second; about 10 ms is normal.",
             count(spell.events.len(), "sync")
         ))
-        .quote("The slowest", slowest.detail())
+        .quote("The slowest sync", slowest.detail())
         .fact("slow_syncs", spell.events.len())
         .fact("slowest_seconds", slowest.figure)
         .repeats(spell.events.len())
@@ -62,7 +62,7 @@ fn report(check: &Check<'_>, node: Option<NodeId>, spell: &Episode<'_>) -> Optio
         .cite(slowest, "the slowest sync")
         .cite(
             check.cluster.notes.iter().find(is_late).map(|note| &note.event),
-            "the leader's heartbeat is late",
+            "the leader's heartbeat was late",
         )
         .needs(NodeFunction::Disk, Fit::Onset)
         .impairs(Resource::EtcdDisks)

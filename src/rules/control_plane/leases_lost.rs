@@ -12,11 +12,11 @@ use crate::timeline::Note;
 
 pub static RULE: Rule = Rule {
     id: "leases-lost",
-    title: "Several controllers lose their leases at once",
-    meaning: "The logs of three pods or more end with a lease that could not be renewed, each within a minute of another. A controller exits then by design, so the fault is not theirs: the API was not taking writes.",
-    usual_causes: "A slow or leaderless etcd; an outage of the API servers; the network of the node that they share.",
-    look_alikes: "A leader that is told to stop gives up its lease without a failed call, and is not counted. Only each container's last exit is on record.",
-    next: "Look at etcd and the API servers in the two minutes before the first exit.",
+    title: "Several controllers lose their leader election leases at once",
+    meaning: "The logs of three or more pods end with a failure to renew a lease, each within a minute of another. A controller exits by design when that happens, so the controllers are not at fault: the API server was not accepting writes.",
+    usual_causes: "An etcd that is slow or has no leader; an API server outage; a network problem on the node that they share.",
+    look_alikes: "A leader that is told to stop releases its lease without a failed call, and is not counted. Only each container's last exit is recorded.",
+    next: "Check etcd and the API servers in the two minutes before the first exit, starting with `oc get events -n openshift-etcd --sort-by=.lastTimestamp`.",
     facts: &["containers", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -57,12 +57,12 @@ fn report(check: &Check<'_>, lost: &[&Note<'_>]) -> Option<Draft> {
         ..check.about_place(RULE.id, only, Window::new(first.time, last.time))
     }
     .summary(format!(
-        "{} lost their leases and exited, within {}",
+        "{} lost their leader election leases and exited within {}",
         count(lost.len(), "controller"),
         last.time - first.time
     ))
     .say_if(nodes.len() > 1, format!("They ran on {}.", count(nodes.len(), "node")))
-    .quote("The first says", first.detail())
+    .quote("The first one logged", first.detail())
     .fact("containers", lost.len())
     .repeats(lost.len())
     .needs(Resource::Api, Fit::Within(RENEW_DEADLINE))

@@ -51,15 +51,15 @@ impl<'c> Quorum<'c> {
                         "etcd had lost its quorum: {up} of {total} members were up, and it needs {}.",
                         total / 2 + 1
                     ))
-                    .quote("Its operator says", count.detail())
-                    .beside("etcd operator", count.mark(), format!("counts {total} members"))
+                    .quote("The etcd operator says", count.detail())
+                    .beside("etcd operator", count.mark(), format!("reports {total} members"))
             },
         );
         let hosts = list(self.stopped.iter().map(|(node, _)| check.host(Some(*node))), 3);
         let draft =
             draft.say_if(!hosts.is_empty(), format!("The etcd member on {hosts} had just been stopped."));
         self.stopped.iter().fold(draft, |draft, (node, stop)| {
-            draft.beside(check.host(Some(*node)), *stop, "its etcd member is stopped")
+            draft.beside(check.host(Some(*node)), *stop, "its etcd member was stopped")
         })
     }
 }

@@ -7,10 +7,10 @@ use crate::rules::{Check, Draft, Requires, Rule};
 pub static RULE: Rule = Rule {
     id: "api-unreachable",
     title: "A kubelet cannot reach the API server",
-    meaning: "The kubelet's calls to the API server fail. Meanwhile it hears of no new pod, no status reaches the API, and no deletion can finish.",
-    usual_causes: "The node's network, DNS or load balancer; a connection that the kubelet keeps using after it died; an expired certificate on either side; an outage of the API servers.",
-    look_alikes: "A few failed calls as an API server restarts are not reported. When several nodes are cut off at once, api-outage leads this finding.",
-    next: "See whether other nodes failed at the same time. If not, check this node's route to the internal API load balancer.",
+    meaning: "The kubelet's calls to the API server fail. While this lasts, it sees no new pods, cannot report status, and cannot finish deleting pods.",
+    usual_causes: "The node's network, DNS or load balancer; a dead connection that the kubelet keeps using; an expired certificate on either side; an API server outage.",
+    look_alikes: "A few failed calls while an API server restarts are not reported. When several nodes are cut off at once, this finding is listed under api-outage.",
+    next: "Run `oc get nodes` to see whether other nodes are affected, and if not, check this node's route to the internal API load balancer (api-int).",
     facts: &["seconds", "error"],
     causes: Causes::Own(&["api-unreachable", "etcd-unready", "certificate", "unauthorized"]),
     resembles: None,
@@ -57,7 +57,7 @@ fn report(check: &Check<'_>, id: NodeId, episode: &Episode<'_>) -> Draft {
         .say_if(cause == Cause::Certificate, "The kubelet did not accept the server's certificate.")
         .say_if(
             cause == Cause::Unauthorized,
-            "The server answered, but did not accept the kubelet's credentials, or gives them no rights.",
+            "The API server responded, but it rejected the kubelet's credentials or denied it access.",
         )
         .quote("The first error", first.detail());
     check.grade_by_length(draft, state)

@@ -8,10 +8,10 @@ use crate::timeline::Event;
 pub static RULE: Rule = Rule {
     id: "clock-jumped",
     title: "A node's clock jumped",
-    meaning: "chrony stepped the clock by a minute or more, or journald saw time go backwards. Certificates and tokens may have looked expired or not yet valid, and the node's times on either side of the jump cannot be compared.",
-    usual_causes: "A hardware clock in local time; a hypervisor that sets the clock; a machine that was paused.",
-    look_alikes: "A step as a node boots is routine.",
-    next: "Check the node's time sources with `chronyc sources` and `chronyc tracking`.",
+    meaning: "chrony stepped the clock by a minute or more, or journald saw time go backwards. Certificates and tokens may have looked expired or not yet valid, and the node's timestamps from before and after the jump cannot be compared.",
+    usual_causes: "A hardware clock set to local time; a hypervisor that sets the clock; a machine that was paused.",
+    look_alikes: "A clock step while a node boots is routine.",
+    next: "Check the node's time sources with `oc debug node/<node> -- chroot /host chronyc sources`. `chronyc tracking` shows the current offset.",
     facts: &["seconds", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -37,11 +37,11 @@ fn report(check: &Check<'_>, id: NodeId, jump: &Event<'_>) -> Option<Draft> {
     let draft = check
         .about_node(RULE.id, id, jump.window())
         .summary(format!(
-            "the clock of {} jumped {direction}{}",
+            "the clock on {} jumped {direction}{}",
             check.host(Some(id)),
             by.unwrap_or_default()
         ))
-        .quote("The line says", jump.detail())
+        .quote("The log says", jump.detail())
         .with(size, |draft, _| draft.fact("seconds", jump.figure))
         .cite(jump, "the clock jumped");
     // With no size, it may be a step of a millisecond.

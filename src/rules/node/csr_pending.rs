@@ -8,11 +8,11 @@ use crate::rules::rule::{Causes, Rule};
 
 pub static RULE: Rule = Rule {
     id: "csr-pending",
-    title: "A kubelet's certificate signing request is not approved",
-    meaning: "A kubelet asked for a certificate ten minutes or more before the gather, and neither that request nor a later one was approved. A new node cannot join without its client certificate.",
-    usual_causes: "Nodes that have no Machine, whose requests must be approved by hand; a machine approver that is down, or finds that the node's name or address is not its Machine's.",
-    look_alikes: "A request that stays pending after a later one was approved is not reported.",
-    next: "Check that the node is yours, and approve its request with `oc adm certificate approve`. The machine approver's log says why it did not.",
+    title: "A kubelet's certificate signing request (CSR) is not approved",
+    meaning: "A kubelet requested a certificate at least ten minutes before the must-gather, and neither that CSR nor a later one was approved. A new node cannot join without its client certificate.",
+    usual_causes: "Nodes that have no Machine, whose CSRs must be approved by hand; a machine approver that is down, or finds that the node's name or address does not match its Machine.",
+    look_alikes: "A CSR that stays Pending after a later one was approved is not reported.",
+    next: "List the CSRs with `oc get csr`, check that the node is yours, and approve its CSR with `oc adm certificate approve CSR_NAME`. The machine approver's log says why it did not approve it.",
     facts: &["requests", "seconds"],
     causes: Causes::Own(&["client", "serving"]),
     resembles: None,
@@ -43,14 +43,14 @@ fn report(check: &Check<'_>, pending: &[&SigningRequest]) -> Option<Draft> {
         .about_place(RULE.id, check.cluster.node_named(&first.node), window)
         .cause(first.certificate.name())
         .summary(format!(
-            "the request of {who} for a {} certificate has been pending for {}",
+            "the CSR from {who} for a {} certificate has been Pending for {}",
             first.certificate.name(),
             window.length()
         ))
-        .say(format!("{} went unanswered, and no later one was approved.", count(pending.len(), "request")))
+        .say(format!("It has {} pending, and no later one was approved.", count(pending.len(), "request")))
         .fact("requests", pending.len())
         .fact("seconds", window.length().seconds())
-        .proof(who, Some(first.created), first.name.line, "requested, and not approved")
+        .proof(who, Some(first.created), first.name.line, "CSR created, not approved")
         .shares_its_cause();
     // A joining node's request does not say which node it is. One that still waits asks every 15 minutes.
     let is_asking = window.to - pending.last()?.created <= Duration::HOUR;

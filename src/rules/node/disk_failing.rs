@@ -10,11 +10,11 @@ use crate::timeline::occurrences;
 
 pub static RULE: Rule = Rule {
     id: "disk-failing",
-    title: "A node's disk or file system fails",
-    meaning: "The kernel reports I/O errors, timeouts or corruption on a block device or a file system, or an NFS server that does not answer. Whatever uses it hangs or fails, the runtime too.",
+    title: "A node's disk or file system is failing",
+    meaning: "The kernel reports I/O errors, timeouts or corruption on a block device or a file system, or an NFS server that is not responding. Anything that uses it hangs or fails, including the container runtime.",
     usual_causes: "A failing disk; a lost path to network storage; a volume that was detached while it was mounted.",
-    look_alikes: "Empty floppy and CD drives, and loop devices, are not reported. One brief burst, as when a volume is detached or a path fails over, is routine.",
-    next: "Find what the device backs with `lsblk` in `oc debug node/NODE`, and check its storage and paths.",
+    look_alikes: "Errors from empty floppy and CD drives and from loop devices are not reported. One short burst, such as when a volume is detached or a path fails over, is routine.",
+    next: "See what the device is used for with `oc debug node/<node> -- chroot /host lsblk`, and check the storage behind it and the paths to it.",
     facts: &["device", "errors", "seconds", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -40,20 +40,20 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
 fn report(check: &Check<'_>, id: NodeId, spell: &Episode<'_>) -> Draft {
     let (first, errors) = (spell.first(), occurrences(spell.events.iter().copied()));
     let devices: BTreeSet<&str> = spell.events.iter().map(|event| event.part().name()).collect();
-    let (draft, _) = spell.draft(check, RULE.id, id, "the device fails");
+    let (draft, _) = spell.draft(check, RULE.id, id, "the device reported an error");
     let (host, names, length) = (check.host(Some(id)), list(&devices, 3), spell.window.for_how_long());
     let is_remote = first.kind == Kind::DiskError(DiskFault::Remote);
     let shutdown =
         spell.events.iter().copied().find(|event| event.kind == Kind::DiskError(DiskFault::Shutdown));
     let draft = draft
         .summary(match is_remote {
-            true => format!("the NFS server {names} did not answer {host}{length}"),
-            false => format!("{names} on {host} failed{length}"),
+            true => format!("the NFS server {names} did not respond to {host}{length}"),
+            false => format!("device {names} on {host} failed{length}"),
         })
         .say(format!("The kernel logged {}.", count(errors, "error")))
-        .quote("The first", first.detail())
+        .quote("The first error", first.detail())
         .with(shutdown.filter(|event| event.line != first.line), |draft, event| {
-            draft.quote("Then", event.detail()).cite(event, "its file system stops")
+            draft.quote("Then", event.detail()).cite(event, "its file system shut down")
         })
         .fact("device", first.part().name())
         .fact("errors", errors)

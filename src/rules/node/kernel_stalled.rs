@@ -11,10 +11,10 @@ use crate::rules::rule::{Causes, Rule};
 pub static RULE: Rule = Rule {
     id: "kernel-stalled",
     title: "A node's kernel reports a hang or a crash",
-    meaning: "A task has been in uninterruptible sleep for two minutes or more, a processor is stuck, or the kernel hit a bug. Such a task cannot be killed, and calls to the runtime that wait for it time out.",
-    usual_causes: "Storage that does not answer; a virtual machine that its host does not run; a driver's bug.",
-    look_alikes: "The kernel reports only the first ten hung tasks of a boot, so its silence does not show that the hang ended.",
-    next: "Read the call trace after the cited line, which shows what the task waits for.",
+    meaning: "A task has been in uninterruptible sleep (state D) for two minutes or more, a CPU is locked up, or the kernel hit a bug. Such a task cannot be killed, and container runtime calls that wait for it time out.",
+    usual_causes: "Storage that is not responding; a virtual machine that gets no CPU time from its host; a driver bug.",
+    look_alikes: "The kernel reports only the first ten hung tasks after a boot, so the hang may continue after the messages stop.",
+    next: "Read the call trace after the cited line, which shows what the task is waiting for.",
     facts: &["seconds", "tasks", "error"],
     causes: Causes::Own(&["hung-task", "lockup", "crash"]),
     resembles: None,
@@ -27,8 +27,8 @@ const SILENCE: Duration = Duration::mins(5);
 
 /// Each stall with its cause, and what the node's kernel did.
 const STALLS: [(Stall, &str, &str); 3] = [
-    (Stall::HungTask, "hung-task", "had tasks that hung"),
-    (Stall::Lockup, "lockup", "had a processor that was stuck"),
+    (Stall::HungTask, "hung-task", "had hung tasks"),
+    (Stall::Lockup, "lockup", "had a CPU lockup"),
     (Stall::Crash, "crash", "hit a kernel bug"),
 ];
 
@@ -48,15 +48,16 @@ fn report(check: &Check<'_>, id: NodeId, spell: &Episode<'_>, what: &str) -> Dra
     let window = Window::new(spell.window.from - Duration::from_seconds(first.figure), spell.window.to);
     let tasks: BTreeSet<&str> =
         spell.events.iter().map(|event| event.part().name()).filter(|name| !name.is_empty()).collect();
-    let draft = Draft { windows: vec![window], ..spell.draft(check, RULE.id, id, "the kernel complains").0 }
-        .summary(format!("{} {what}{}", check.host(Some(id)), window.for_how_long()))
-        .say_if(!tasks.is_empty(), format!("The kernel names {}.", list(&tasks, 5)))
-        .quote("The kernel says", first.detail())
-        .fact("seconds", window.length().seconds())
-        .fact("tasks", tasks.len())
-        .needs(NodeFunction::Disk, Fit::Within(SILENCE))
-        .needs(NodeFunction::Shares, Fit::Within(SILENCE))
-        .impairs(NodeFunction::Machine);
+    let draft =
+        Draft { windows: vec![window], ..spell.draft(check, RULE.id, id, "the kernel reported it").0 }
+            .summary(format!("{} {what}{}", check.host(Some(id)), window.for_how_long()))
+            .say_if(!tasks.is_empty(), format!("The kernel's messages mention {}.", list(&tasks, 5)))
+            .quote("The kernel says", first.detail())
+            .fact("seconds", window.length().seconds())
+            .fact("tasks", tasks.len())
+            .needs(NodeFunction::Disk, Fit::Within(SILENCE))
+            .needs(NodeFunction::Shares, Fit::Within(SILENCE))
+            .impairs(NodeFunction::Machine);
     let is_lasting = window.length() >= check.thresholds.lasting
         && check.lasts_to_end(window.to, SILENCE) == State::Ongoing;
     let draft = check.grade_harm(draft, if is_lasting { State::Ongoing } else { State::Unknown });

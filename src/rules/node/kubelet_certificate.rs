@@ -9,10 +9,10 @@ use crate::rules::rule::{Causes, Rule};
 pub static RULE: Rule = Rule {
     id: "kubelet-certificate",
     title: "A kubelet has no valid certificate",
-    meaning: "Without a client certificate the API server takes the kubelet for anonymous, and the node cannot register or report. Without a serving certificate the node stays Ready, and logs, exec and metrics fail on it.",
-    usual_causes: "A certificate signing request that nobody approved; a cluster that was off when its certificates ran out; a node whose name or address is not its Machine's.",
-    look_alikes: "Every new node lacks both for a short while. A request to renew one that is not signed is a warning, as the old one may still be valid.",
-    next: "List the requests with `oc get csr`, and approve the node's with `oc adm certificate approve`.",
+    meaning: "Without a client certificate, the API server treats the kubelet as anonymous, and the node cannot register or report its status. Without a serving certificate, the node stays Ready, but `oc logs`, `oc exec` and metrics fail for it.",
+    usual_causes: "A certificate signing request (CSR) that nobody approved; a cluster that was powered off when its certificates expired; a node whose name or address does not match its Machine.",
+    look_alikes: "Every new node lacks both certificates for a short time. A renewal request that is not signed is only a warning, because the old certificate may still be valid.",
+    next: "List the CSRs with `oc get csr`, and approve this node's with `oc adm certificate approve CSR_NAME`.",
     facts: &["seconds", "error"],
     causes: Causes::Own(&["client", "serving"]),
     resembles: None,
@@ -73,20 +73,22 @@ fn describe(check: &Check<'_>, id: NodeId, spell: &Episode<'_>, certificate: Cer
             if state == State::Ongoing { "has had" } else { "had" },
             spell.window.for_how_long()
         ))
-        .quote("It says", spell.first().detail())
+        .quote("The kubelet says", spell.first().detail())
         .needs(NodeFunction::Approval(certificate), Fit::Within(REQUEST_TIMEOUT))
         .shares_its_cause();
     (draft, state)
 }
 
 fn of_renewal(check: &Check<'_>, id: NodeId, spell: &Episode<'_>, certificate: Certificate) -> Draft {
-    let (draft, _) = spell.draft(check, RULE.id, id, "its request is not signed");
+    let (draft, _) = spell.draft(check, RULE.id, id, "its CSR is not signed");
     let (host, name) = (check.host(Some(id)), certificate.name());
     let draft = draft
         .cause(name)
-        .summary(format!("the request of the kubelet on {host} for a new {name} certificate was not signed"))
+        .summary(format!(
+            "the kubelet on {host} requested a new {name} certificate, but its CSR was not signed"
+        ))
         .say("Nothing shows that its old certificate has expired yet.")
-        .quote("It says", spell.first().detail())
+        .quote("The kubelet says", spell.first().detail())
         .needs(NodeFunction::Approval(certificate), Fit::Within(REQUEST_TIMEOUT))
         .shares_its_cause();
     check
@@ -98,7 +100,10 @@ fn of_serving(check: &Check<'_>, id: NodeId, spell: &Episode<'_>) -> Option<Draf
     let (draft, state) = describe(check, id, spell, Certificate::Serving);
     let is_first_boot = state == State::Recovered && check.is_routine(spell.window, Some(id));
     (!is_first_boot).then(|| {
-        check.grade_by_length(draft.say("Logs, exec and metrics fail on the node meanwhile."), state)
+        check.grade_by_length(
+            draft.say("While this lasts, container logs, exec and metrics do not work for this node."),
+            state,
+        )
     })
 }
 
@@ -119,7 +124,7 @@ fn of_client(check: &Check<'_>, id: NodeId, refusals: &[Episode<'_>], spell: &Ep
     let (draft, state) = describe(check, id, &spell, Certificate::Client);
     check.grade_by_length(
         draft
-            .cite(refused.map(Episode::first), "is refused by the API server")
+            .cite(refused.map(Episode::first), "rejected by the API server")
             .impairs(NodeFunction::Credentials),
         state,
     )

@@ -8,11 +8,11 @@ use crate::timeline::{Journal, Node};
 
 pub static RULE: Rule = Rule {
     id: "kubelet-down",
-    title: "A kubelet died and has not come back",
-    meaning: "The kubelet gave up or exited with an error, and nothing shows that it ran again. Containers go on, but nothing on the node starts, stops or reports. One turn of a restart loop, pasted alone, looks the same.",
-    usual_causes: "A config, certificate or checkpoint file that it cannot load; swap that is on; a runtime that is not up.",
+    title: "A kubelet exited and has not come back",
+    meaning: "The kubelet logged a fatal error or exited with an error, and nothing shows that it ran again. Containers keep running, but no pod on the node starts, stops or reports its status. A paste of a single crash from a restart loop looks the same.",
+    usual_causes: "A config, certificate or checkpoint file that it cannot load; swap being enabled; a container runtime that is not running.",
     look_alikes: "A kubelet that is stopped for a reboot exits without an error. Five starts in a row are reported by kubelet-restart-loop.",
-    next: "Fix what its last error names, then run `systemctl restart kubelet` on the node.",
+    next: "Fix the problem in its last error, then run `systemctl restart kubelet` on the node.",
     facts: &["restarts", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -47,16 +47,19 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>) -> Option<Draft> {
         (fatal.map_or("", |fatal| fatal.detail()), node.logged.map_or(death.time, |logged| logged.to));
     let draft = check
         .about_node(RULE.id, id, Window::new(fatal.unwrap_or(death).time, end))
-        .summary(format!("the kubelet on {} died, and the data ends with it down", check.host(Some(id))))
+        .summary(format!(
+            "the kubelet on {} died and was still down at the end of the data",
+            check.host(Some(id))
+        ))
         .with(exit, |draft, exit| draft.say(format!("It exited with {}.", exit.detail())))
         .with(restart, |draft, restart| {
             let restarts = restart.figure as u64;
             draft.say(format!("systemd has restarted it {}.", times(restarts))).fact("restarts", restarts)
         })
         .quote("Its last error", error)
-        .cite(fatal, "gave up")
+        .cite(fatal, "logged a fatal error")
         .cite(exit, "exited")
-        .cite(restart, "systemd counts its restarts")
+        .cite(restart, "systemd's restart count")
         .impairs(NodeFunction::PodSync)
         .needs(NodeFunction::Runtime, Fit::Onset)
         .unless_explained(fatal.or(exit).map(|event| event.line).into_iter().collect());

@@ -7,10 +7,10 @@ use crate::timeline::{Event, Node};
 pub static RULE: Rule = Rule {
     id: "kubelet-restart-loop",
     title: "A kubelet keeps restarting",
-    meaning: "A kubelet started five times within twenty minutes. Its containers go on running, but pods start and stop late and the node's status flaps.",
-    usual_causes: "A config, certificate or checkpoint file that it cannot load; a runtime that is not up; a panic.",
-    look_alikes: "One or two restarts at boot or for a new config are normal. Each start replays every pod, which is not counted as pod activity.",
-    next: "Read the kubelet's last lines before an exit. `mustread logs --node NODE --since TIME --until TIME` shows them.",
+    meaning: "A kubelet started five times within twenty minutes. Its containers keep running, but pods start and stop late and the node's status flaps.",
+    usual_causes: "A config, certificate or checkpoint file that it cannot load; a container runtime that is not running; a panic.",
+    look_alikes: "One or two restarts at boot or for a new config are normal. On each start the kubelet logs all its pods again, which is not counted as pod activity.",
+    next: "Read the kubelet's last lines before an exit with `oc adm node-logs <node> -u kubelet`, or with `journalctl -u kubelet` on the node. `mustread logs INPUT --node <node> --since TIME --until TIME` shows the gathered lines.",
     facts: &["starts", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -67,20 +67,24 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, window: Window, starts
         .quote("Its last error", error)
         .say_if(
             fatal.is_none(),
-            if node.watched.is_empty() { "No line of its own says why." } else { "It logged no reason." },
+            if node.watched.is_empty() {
+                "The input has no kubelet log line that says why."
+            } else {
+                "It logged no reason."
+            },
         )
         .say_if(state == State::Recovered, "It then kept running.")
         .fact("starts", starts)
         .repeats(starts)
         .cite(of_kind(Kind::KubeletStarted).next(), "the kubelet started")
         .cite(of_kind(Kind::KubeletStarted).skip(1).last(), "started again")
-        .cite(fatal, "gave up")
+        .cite(fatal, "logged a fatal error")
         .cite(exit, "exited")
         .impairs(NodeFunction::PodSync)
         .needs(NodeFunction::Runtime, Fit::Onset);
     if draft.evidence.is_empty() {
         draft = draft
-            .cite(events.first().or(node.events.first())?, "a line of one of these kubelets")
+            .cite(events.first().or(node.events.first())?, "logged by one of these kubelet processes")
             .inferred_if(true);
     }
     // The first of these starts would count as a boot, and excuse the rest.

@@ -9,11 +9,11 @@ use crate::timeline::Stage;
 
 pub static RULE: Rule = Rule {
     id: "master-missing",
-    title: "A master that etcd or a Machine knows has no Node",
-    meaning: "etcd's member list, a static-pod operator or a Machine names a control-plane node that the gather's Nodes lack. The control plane runs with less redundancy than it counts on.",
+    title: "A control-plane node has no Node object",
+    meaning: "etcd's member list, a static-pod operator or a Machine refers to a control-plane node that is not among the gathered Nodes. The control plane has less redundancy than it expects.",
     usual_causes: "A master that was deleted or lost, and not replaced; a replacement that has not joined.",
-    look_alikes: "The bootstrap machine is an etcd member and no Node. A gather that lacks all or most Nodes is inconclusive instead.",
-    next: "Replace the master, and remove its old etcd member.",
+    look_alikes: "The bootstrap machine is an etcd member but never has a Node. If all or most Nodes are missing from the must-gather, the result is inconclusive instead.",
+    next: "Compare `oc get nodes` with `oc get machines -n openshift-machine-api`, then replace the master and remove its old etcd member.",
     facts: &[],
     causes: Causes::NONE,
     resembles: None,
@@ -64,10 +64,10 @@ fn report(check: &Check<'_>, name: &str, witnesses: BTreeMap<&str, Vec<LineRef>>
         ..Draft::new(RULE.id, check.until_gathered(None))
     }
     .about(ObjectName::new("Node", "", name))
-    .summary(format!("the master {name} has no Node"))
-    .say(format!("It is still known to {}.", list(witnesses.keys(), 3)))
+    .summary(format!("the master {name} has no Node object"))
+    .say(format!("It is still listed by {}.", list(witnesses.keys(), 3)))
     .graded(State::Ongoing, Severity::Warning);
     witnesses.into_iter().fold(draft, |draft, (witness, lines)| {
-        draft.field(check.cluster.first_line(lines.into_iter()), format!("{witness} names it"))
+        draft.field(check.cluster.first_line(lines.into_iter()), format!("{witness} still lists it"))
     })
 }

@@ -9,10 +9,10 @@ use crate::timeline::{Event, Node};
 pub static RULE: Rule = Rule {
     id: "network-not-ready",
     title: "A node has no pod network",
-    meaning: "The runtime finds no working CNI config, so only host-network pods can start on the node.",
+    meaning: "The container runtime finds no working CNI config (NetworkPluginNotReady), so only host-network pods can start on the node.",
     usual_causes: "The node's OVN-Kubernetes, SDN or Multus pod is not running, or cannot reach the API server.",
-    look_alikes: "Every node says this from boot until its network pods are up, which is routine.",
-    next: "Look at the network pods of that node. `mustread pods --node NODE --namespace openshift-multus` lists some of them.",
+    look_alikes: "Every node reports this from boot until its network pods are up, which is routine.",
+    next: "Check the node's OVN-Kubernetes, SDN and Multus pods with `oc get pods -A --field-selector spec.nodeName=<node>`. `mustread pods INPUT --node <node> --namespace openshift-multus` lists some of them from the gathered data.",
     facts: &["seconds", "waiting_pods", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -79,7 +79,7 @@ fn from_node_objects<'c>(check: &'c Check<'c>) -> impl Iterator<Item = Draft> + 
             let draft = draft
                 .quote("Its Ready condition says", condition.detail())
                 .fact("seconds", window.length().seconds())
-                .cite(condition, "not ready, for want of a network")
+                .cite(condition, "NotReady: no pod network")
                 .impairs(NodeFunction::PodNetwork);
             check.grade_by_length(draft, State::Ongoing)
         })
@@ -102,7 +102,7 @@ fn from_pods(check: &Check<'_>) -> Vec<Draft> {
         let mut waits: Vec<&Event<'_>> = waits.filter(|event| event.source.is_journal()).collect();
         waits.sort_by_key(|event| event.time);
         for episode in episodes(waits.into_iter(), SYNC_SILENCE) {
-            let (draft, state) = episode.draft(check, RULE.id, id, "a pod waits for the network");
+            let (draft, state) = episode.draft(check, RULE.id, id, "a pod is waiting for the network");
             let draft = draft
                 .summary(format!(
                     "{} had no pod network{}",

@@ -11,11 +11,11 @@ use crate::timeline::{Event, Node};
 
 pub static RULE: Rule = Rule {
     id: "node-not-ready",
-    title: "A node is not ready",
+    title: "A node is NotReady",
     meaning: "The node's Ready condition is False, or Unknown because its kubelet stopped reporting. No pod is scheduled to it, and after five minutes its pods are evicted.",
-    usual_causes: "A runtime that is down or hung, no pod network, a lost connection to the API server, or a machine that is off.",
-    look_alikes: "Every node is not ready for a while at boot and during a reboot, which is routine.",
-    next: "Read the reason in the condition. If the kubelet stopped reporting, get the machine's console and journal.",
+    usual_causes: "A container runtime that is down or hung, no pod network, a lost connection to the API server, or a machine that is off.",
+    look_alikes: "Every node is NotReady for a while at boot and during a reboot, which is routine.",
+    next: "Read the reason in the Ready condition with `oc describe node <node>`. If the kubelet stopped reporting, check the machine's console and journal.",
     facts: &["seconds", "error"],
     causes: Causes::Of(Step::NodeReadiness),
     resembles: None,
@@ -41,7 +41,7 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
             if event.kind == Kind::NodeReady {
                 drafts.extend(
                     report(check, id, &std::mem::take(&mut spell), event.time, State::Recovered)
-                        .map(|draft| draft.cite(event, "ready again")),
+                        .map(|draft| draft.cite(event, "Ready again")),
                 );
                 continue;
             }
@@ -64,7 +64,7 @@ fn of_unknown_length(check: &Check<'_>, id: NodeId, spell: &[&Event<'_>], next: 
     let end = end_of_reasons(check.cluster.node(id), spell.last()?.time).min(next);
     Some(
         report(check, id, spell, end, State::Recovered)?
-            .say("It was ready again before its next spell; nothing shows when."),
+            .say("It became Ready again before it next went NotReady, but the data does not show when."),
     )
 }
 
@@ -108,9 +108,11 @@ fn report(check: &Check<'_>, id: NodeId, events: &[&Event<'_>], end: Time, state
             window.for_how_long()
         ))
         // A table's STATUS column gives no reason.
-        .when(telling.detail() != "NotReady", |draft| draft.quote("Its condition says", telling.detail()))
+        .when(telling.detail() != "NotReady", |draft| {
+            draft.quote("Its Ready condition says", telling.detail())
+        })
         .fact("seconds", window.length().seconds())
-        .cite(*telling, "not ready");
+        .cite(*telling, "NotReady");
     let is_starting = telling.kind == Kind::NodeStarting;
     let is_early = cause == Cause::NetworkPlugin && check.is_too_early_for_network(id, end);
     if is_early || (is_starting && window.length() < check.thresholds.brief) {

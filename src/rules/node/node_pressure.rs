@@ -8,11 +8,11 @@ use crate::timeline::{Event, Node};
 
 pub static RULE: Rule = Rule {
     id: "node-pressure",
-    title: "A node is short of disk, memory or process ids",
-    meaning: "The node's DiskPressure, MemoryPressure or PIDPressure condition is True, or its kubelet keeps trying to reclaim the resource. It takes no new pods, and evicts those that it may. It is reported with or without a victim.",
+    title: "A node has DiskPressure, MemoryPressure or PIDPressure",
+    meaning: "The node's DiskPressure, MemoryPressure or PIDPressure condition is True, or its kubelet keeps trying to reclaim that resource. The node accepts no new pods, and evicts the pods that it is allowed to. This is reported whether or not a pod was evicted.",
     usual_causes: "Logs, images or a pod's files that fill the disk; pods without memory limits; too little reserved for the system.",
-    look_alikes: "A pod that passes its own limit is evicted or killed while its node has room.",
-    next: "Find what uses the resource up: `oc adm top pods -A` for memory, and in `oc debug node/NODE`, `du` under /host/var for disk or `ps -eLf` for process ids.",
+    look_alikes: "A pod that exceeds its own limit is evicted or killed even when its node has enough resources.",
+    next: "Find what is using the resource: `oc adm top pods -A` for memory, or in `oc debug node/<node>`, `du` under /host/var for disk and `ps -eLf` for PIDs.",
     facts: &["seconds"],
     causes: Causes::Own(&["disk", "memory", "pids"]),
     resembles: None,
@@ -83,8 +83,8 @@ fn report(check: &Check<'_>, id: NodeId, resource: &'static str, spell: &[&Event
             draft.say(format!("Its kubelet tried to reclaim {}.", sign.part().name()))
         })
         .fact("seconds", window.length().seconds())
-        .cite(first, format!("short of {resource}"))
-        .cite(stated.filter(|stated| stated.line != first.line), "its Node says so")
+        .cite(first, format!("{resource} pressure began"))
+        .cite(stated.filter(|stated| stated.line != first.line), "the Node object reports the pressure")
         .cite(ended, "the pressure ended")
         .impairs(NodeFunction::Headroom)
         .impairs(Resource::EveryNode)

@@ -9,10 +9,10 @@ use crate::timeline::{Ending, Node, Reboot, reboots};
 pub static RULE: Rule = Rule {
     id: "node-rebooted",
     title: "A node rebooted",
-    meaning: "The node booted again, and every container on it restarted. It is a problem if nothing asked for it: its journal breaks off with no shutdown, or a program found that it had not been stopped.",
+    meaning: "The node rebooted, and every container on it restarted. This is a problem if the reboot was not requested: the journal stops with no shutdown, or a program found on startup that it had not been stopped cleanly.",
     usual_causes: "A kernel panic, a watchdog, a loss of power, or a reset by the hypervisor or by fencing.",
-    look_alikes: "A reboot for a machine config, or after an orderly shutdown, is routine, and leads the restarts that follow it.",
-    next: "Read the end of the boot before with `journalctl -b -1`, and the machine's console and management log.",
+    look_alikes: "A reboot to apply a MachineConfig, or after a clean shutdown, is routine. The restarts that follow are listed under it.",
+    next: "Read the end of the previous boot's journal with `oc adm node-logs <node> --boot=-1 --tail=200`, and check the machine's console and management log.",
     facts: &["seconds"],
     causes: Causes::Own(&["unclean", "unexplained", "machine-config", "shutdown"]),
     resembles: None,
@@ -46,7 +46,7 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, reboot: &Reboot<'_, '_
         .fact("seconds", window.length().seconds())
         .cite(reboot.boot, "booted")
         .with(reboot.last_seen, |draft, last| {
-            draft.say(format!("Its kubelet's last line is {} before the boot.", booted - last))
+            draft.say(format!("The kubelet's last log line was {} before the boot.", booted - last))
         })
         .impairs(NodeFunction::Machine);
     // Whoever chose where the journal begins has left the boot out.
@@ -55,23 +55,23 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, reboot: &Reboot<'_, '_
     check.unless_history(match reboot.ending {
         Ending::Asked(who, request) => {
             let (cause, why) = match who {
-                Rebooter::MachineConfig => ("machine-config", "for a machine config"),
-                Rebooter::Shutdown => ("shutdown", "after an orderly shutdown"),
+                Rebooter::MachineConfig => ("machine-config", "to apply a MachineConfig"),
+                Rebooter::Shutdown => ("shutdown", "after a clean shutdown"),
             };
-            draft.cause(cause).summary(format!("{host} rebooted {why}")).cite(request, "told to go down")
+            draft.cause(cause).summary(format!("{host} rebooted {why}")).cite(request, "told to shut down")
         }
         Ending::Unclean(found) => draft
             .cause("unclean")
-            .summary(format!("{host} went down without a shutdown, and booted again"))
-            .say("No line shows that anything asked for it.")
-            .cite(found, "found that it had not been stopped")
+            .summary(format!("{host} rebooted without a clean shutdown"))
+            .say("No log line shows that the reboot was requested.")
+            .cite(found, "found that it had not been stopped cleanly")
             .inferred_if(found.is_none())
             .needs(NodeFunction::Machine, Fit::OVERLAP)
             .graded(State::Recovered, Severity::Warning),
         Ending::Unseen => draft
             .cause("unexplained")
-            .summary(format!("{host} rebooted, and nothing shows who asked"))
-            .say("No Event of machine-config asks for it, and no journal shows how it went down.")
+            .summary(format!("{host} rebooted for an unknown reason"))
+            .say("No machine-config Event requested the reboot, and no journal shows how the node went down.")
             .when(!check.is_routine(window, None) && !is_before_journal, |draft| {
                 draft.at_least(Severity::Warning)
             }),

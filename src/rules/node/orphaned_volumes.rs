@@ -8,11 +8,11 @@ use crate::timeline::Event;
 
 pub static RULE: Rule = Rule {
     id: "orphaned-volumes",
-    title: "The kubelet cannot clear the volumes of a pod that is gone",
-    meaning: "A removed pod's folder under /var/lib/kubelet/pods cannot be cleared, and the kubelet retries every two seconds. No workload fails by it, so it is at most a warning.",
+    title: "The kubelet cannot clean up an orphaned pod's volumes",
+    meaning: "The kubelet cannot clean up a removed pod's directory under /var/lib/kubelet/pods, and retries every two seconds. No workload fails because of this, so it is at most a warning.",
     usual_causes: "Files or mounts left by a hard reboot, or by a CSI driver that did not finish.",
-    look_alikes: "\"Cleaned up orphaned pod volumes dir\" is the routine end of every pod. A complaint that stops within two minutes is not reported.",
-    next: "Look at what is left in that folder on the node, and check that nothing is mounted there before you remove it.",
+    look_alikes: "\"Cleaned up orphaned pod volumes dir\" is logged at the normal end of every pod. An error that stops within two minutes is not reported.",
+    next: "Look at what is left in the pod's directory under /var/lib/kubelet/pods on the node, and check that nothing is mounted there before you remove it.",
     facts: &["uid", "seconds", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -32,10 +32,10 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
                 .filter(|episode| episode.window.length() >= check.thresholds.brief)
             {
                 let (draft, state) =
-                    episode.draft(check, RULE.id, id, "cannot clear an orphaned pod's volumes");
+                    episode.draft(check, RULE.id, id, "cannot clean up an orphaned pod's volumes");
                 let draft = draft
                     .summary(format!(
-                        "{} could not clear the volumes of a removed pod{}",
+                        "{} could not clean up the volumes of an orphaned pod{}",
                         check.host(Some(id)),
                         episode.window.for_how_long()
                     ))

@@ -7,11 +7,11 @@ use crate::timeline::{Event, Node};
 
 pub static RULE: Rule = Rule {
     id: "pleg-unhealthy",
-    title: "The kubelet has not been able to list containers for three minutes",
-    meaning: "The pod lifecycle event generator (PLEG) lists all containers once a second. When one pass takes over three minutes, the kubelet stops syncing pods and the node goes not ready.",
-    usual_causes: "Runtime calls that hang on a stuck mount, a hung CNI plugin or a starved disk; far too many dead containers; a runtime that is down.",
-    look_alikes: "\"pleg has yet to be successful\" is said by every kubelet as it starts. It counts only when one kubelet goes on saying it for three minutes.",
-    next: "Find the runtime call that timed out first, and the pod that it was for. Check the node's load and disk latency.",
+    title: "PLEG is not healthy: the kubelet has not listed containers for three minutes",
+    meaning: "The pod lifecycle event generator (PLEG) lists all containers once a second. When one relist takes over three minutes, the kubelet stops syncing pods and the node goes NotReady.",
+    usual_causes: "Container runtime calls that hang on a stuck mount, a hung CNI plugin or an overloaded disk; far too many dead containers; a container runtime that is down.",
+    look_alikes: "Every kubelet logs \"pleg has yet to be successful\" when it starts. It counts only if one kubelet keeps logging it for three minutes.",
+    next: "In `oc adm node-logs <node> -u kubelet -u crio`, find the first runtime call that timed out and the pod that it was for. Check the node's load and disk latency.",
     facts: &["seconds", "timed_out_calls"],
     causes: Causes::NONE,
     resembles: None,
@@ -32,10 +32,16 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
             let stuck = Some(Duration::from_seconds(episode.first().figure))
                 .filter(|stuck| (PATIENCE..LONGEST).contains(stuck))
                 .unwrap_or(PATIENCE);
-            drafts.push(report(check, id, &episode, stuck, "PLEG has not finished a pass for 3 min"));
+            drafts.push(report(check, id, &episode, stuck, "PLEG has not finished a relist for 3 min"));
         }
         for episode in slow_first_passes(node) {
-            drafts.push(report(check, id, &episode, Duration::ZERO, "PLEG has yet to finish its first pass"));
+            drafts.push(report(
+                check,
+                id,
+                &episode,
+                Duration::ZERO,
+                "PLEG has not finished its first relist",
+            ));
         }
     }
     drafts
@@ -62,7 +68,7 @@ fn report(check: &Check<'_>, id: NodeId, episode: &Episode<'_>, stuck: Duration,
     let (draft, state) = episode.draft(check, RULE.id, id, note);
     let draft = Draft { windows: vec![window], ..draft }
         .summary(format!(
-            "the kubelet on {} could not list its containers for {}",
+            "PLEG was not healthy on {}: the kubelet could not list containers for {}",
             check.host(Some(id)),
             window.length()
         ))
@@ -70,9 +76,13 @@ fn report(check: &Check<'_>, id: NodeId, episode: &Episode<'_>, stuck: Duration,
         .fact("timed_out_calls", total)
         .say_if(
             total > 0,
-            format!("Meanwhile {} to the runtime timed out: {}.", count(total, "call"), list(calls, 3)),
+            format!(
+                "In that time, {} to the container runtime timed out: {}.",
+                count(total, "call"),
+                list(calls, 3)
+            ),
         )
-        .say("It starts and stops no pod while this lasts.")
+        .say("The kubelet cannot start or stop pods while this lasts.")
         .cite(timeouts.first().copied(), "a runtime call timed out")
         .impairs(NodeFunction::PodSync)
         .needs(NodeFunction::Runtime, Fit::Onset)

@@ -9,11 +9,11 @@ use crate::timeline::{Event, Node, occurrences};
 
 pub static RULE: Rule = Rule {
     id: "runtime-down",
-    title: "The container runtime does not answer the kubelet",
-    meaning: "CRI-O exited, or its socket refuses the kubelet's calls. Running containers go on, but nothing on the node starts, stops or reports its status.",
-    usual_causes: "A crash of CRI-O, a config that it rejects at start, or a full disk under its storage.",
-    look_alikes: "A few seconds of refused calls while CRI-O is restarted for a new config are routine. Calls that time out, rather than being refused, lead to pleg-unhealthy.",
-    next: "Read CRI-O's last lines before the first refusal. `mustread logs --node NODE --since TIME --until TIME` shows them.",
+    title: "The container runtime is not responding to the kubelet",
+    meaning: "CRI-O exited, or its socket refuses the kubelet's calls. Containers keep running, but no pod on the node starts, stops or reports its status.",
+    usual_causes: "A CRI-O crash, a config that CRI-O rejects on startup, or a full disk under its storage.",
+    look_alikes: "A few seconds of refused calls while CRI-O restarts for a new config are routine. Calls that time out instead of being refused lead to pleg-unhealthy.",
+    next: "Read CRI-O's last lines before the first refused call with `oc adm node-logs <node> -u crio`. `mustread logs INPUT --node <node> --since TIME --until TIME` shows the gathered lines.",
     facts: &["seconds", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -46,7 +46,7 @@ fn report(
     let note = match episode.first().kind {
         Kind::RuntimeExited => "the runtime exited",
         Kind::RuntimeFatal => "the runtime crashed",
-        _ => "the runtime does not answer",
+        _ => "the runtime did not respond",
     };
     let (draft, state) = episode.draft(check, RULE.id, id, note);
     let draft = draft
@@ -64,7 +64,7 @@ fn report(
         .impairs(NodeFunction::Runtime)
         .impairs(NodeFunction::PodSync);
     let draft = match crash {
-        Some(crash) => check.sign_with(draft.quote("Its last words", crash.detail()), crash.detail()),
+        Some(crash) => check.sign_with(draft.quote("Its last error", crash.detail()), crash.detail()),
         None => draft.quote(
             "The kubelet says",
             of_kind(Kind::RuntimeDown).next().map_or("", |refusal| refusal.detail()),

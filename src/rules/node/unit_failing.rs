@@ -9,11 +9,11 @@ use crate::timeline::{FailingUnit, Node, failing_units};
 
 pub static RULE: Rule = Rule {
     id: "unit-failing",
-    title: "A systemd service fails on a node",
-    meaning: "A service other than the kubelet, the runtime and bootkube failed, and has not succeeded since. The kubelet waits for some of them, such as those that set up the network or pull the release image.",
-    usual_causes: "A registry, name server or time server that it cannot reach; a bad machine config.",
-    look_alikes: "A service that fails once on a node whose kubelet runs, or that a reboot kills, is routine.",
-    next: "Read the service's own lines: `journalctl -u UNIT` on the node, or `oc adm node-logs NODE -u UNIT` if its kubelet runs.",
+    title: "A systemd service is failing on a node",
+    meaning: "A service other than the kubelet, the container runtime or bootkube failed, and has not succeeded since. The kubelet waits for some services, such as those that set up the network or pull the release image.",
+    usual_causes: "A registry, DNS server or time server that it cannot reach; a bad MachineConfig.",
+    look_alikes: "It is routine for a service to fail once on a node whose kubelet is running, or to be killed by a reboot.",
+    next: "Read the service's log with `oc adm node-logs <node> -u UNIT`, or with `journalctl -u UNIT` on the node if its kubelet is down.",
     facts: &["unit", "failures", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -63,15 +63,15 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, unit: &FailingUnit<'_,
     let mut draft = check
         .about_node(RULE.id, id, window)
         .summary(format!("{}.service on {} failed {}", unit.name, check.host(Some(id)), times(failures)))
-        .say(format!("systemd gives the result '{}'.", fullest.unwrap_or_default()))
-        .quote("Logged just before", error)
+        .say(format!("systemd reports the result '{}'.", fullest.unwrap_or_default()))
+        .quote("Logged just before the failure", error)
         .fact("unit", unit.name)
         .fact("failures", failures)
         .repeats(failures)
         .cite(unit.failures[0], "failed")
-        .cite(unit.error, "the error before it last failed")
+        .cite(unit.error, "the error before its last failure")
         .cite(Some(last).filter(|_| unit.failures.len() > 1), "failed again")
-        .cite(unit.restart, "systemd counts its restarts")
+        .cite(unit.restart, "systemd's restart count")
         .cite(unit.success, "succeeded")
         .impairs(NodeFunction::Services);
     draft.scope = vec![unit.name.to_owned()];

@@ -8,9 +8,9 @@ use crate::timeline::Event;
 pub static RULE: Rule = Rule {
     id: "unit-stopped",
     title: "A service that a node needs is not running",
-    meaning: "`systemctl status` shows the kubelet, the container runtime, kube-proxy or a part of the control plane as inactive. It did not fail, so systemd will not start it again. It leads the pods that it stopped.",
+    meaning: "`systemctl status` shows the kubelet, the container runtime, kube-proxy or a control-plane component as inactive. It did not fail, so systemd will not restart it. The pods that are stuck because of it are listed under it.",
     usual_causes: "Someone or something stopped it; it was never enabled; a unit that it requires did not start.",
-    look_alikes: "A service that runs once is inactive when it is done, and a disabled one is not meant to run. A service that exits with an error is unit-failing, kubelet-down or runtime-down.",
+    look_alikes: "A one-shot service is inactive when it is done, and a disabled one is not meant to run. A service that exits with an error is reported as unit-failing, kubelet-down or runtime-down.",
     next: "Start it with `systemctl start UNIT` on the node, and read its journal to see who stopped it.",
     facts: &["unit"],
     causes: Causes::NONE,
@@ -39,9 +39,9 @@ const UNITS: [(&str, Loses, &str); 6] = [
         "No container on the node can start or stop.",
     ),
     ("kube-proxy", Loses::Nothing, "Changes to Services no longer reach the node."),
-    ("kube-scheduler", Loses::Scheduler, "Unless another one runs, no new pod is given a node."),
-    ("kube-apiserver kube-controller-manager etcd", Loses::Nothing, "It is a part of the control plane."),
-    ("microshift k3s rke2-server rke2-agent", Loses::Nothing, "It runs the node."),
+    ("kube-scheduler", Loses::Scheduler, "No new pod is scheduled unless another scheduler is running."),
+    ("kube-apiserver kube-controller-manager etcd", Loses::Nothing, "It is part of the control plane."),
+    ("microshift k3s rke2-server rke2-agent", Loses::Nothing, "It runs Kubernetes on this node."),
 ];
 
 fn check(check: &Check<'_>) -> Vec<Draft> {

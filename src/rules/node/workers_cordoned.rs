@@ -7,11 +7,11 @@ use crate::timeline::Age;
 
 pub static RULE: Rule = Rule {
     id: "workers-cordoned",
-    title: "Every node that takes ordinary pods is cordoned",
-    meaning: "Each node without a taint of its own is marked unschedulable. Running pods go on, but no new one finds a node.",
-    usual_causes: "Maintenance after which nobody uncordoned the nodes; drains that never ended.",
-    look_alikes: "A cluster's only worker is cordoned while it takes a new machine config. That is left to the rules about drains and pools.",
-    next: "Find out who cordoned them, and run `oc adm uncordon NODE`.",
+    title: "Every node that can run ordinary pods is cordoned",
+    meaning: "Every node that has no taint of its own is cordoned (SchedulingDisabled). Existing pods keep running, but new ones cannot be scheduled.",
+    usual_causes: "Nodes that nobody uncordoned after maintenance; drains that never finished.",
+    look_alikes: "A cluster's only worker is cordoned while it applies a new MachineConfig. drain-blocked and pool-stalled cover that case.",
+    next: "List the cordoned nodes with `oc get nodes`, find out who cordoned them and why, and then run `oc adm uncordon NODE` for each.",
     facts: &["nodes"],
     causes: Causes::NONE,
     resembles: None,
@@ -56,8 +56,8 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
     let waiting = waiting.map(|names| format!(", so {names} cannot be scheduled")).unwrap_or_default();
     let draft =
         Draft { objects: open.iter().map(|node| node.name.clone()).collect(), ..Draft::new(RULE.id, window) }
-            .summary(format!("every node that takes ordinary pods is cordoned{waiting}"))
-            .say(format!("Cordoned: {}.", list(open.iter().map(|node| &node.name.name), 6)))
+            .summary(format!("every node that can run ordinary pods is cordoned{waiting}"))
+            .say(format!("Cordoned nodes: {}.", list(open.iter().map(|node| &node.name.name), 6)))
             .by_someone()
             .fact("nodes", open.len())
             .impairs(Resource::Cordons);

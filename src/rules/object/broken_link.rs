@@ -10,11 +10,11 @@ use crate::rules::rule::{Causes, Rule};
 
 pub static RULE: Rule = Rule {
     id: "broken-link",
-    title: "An object points to something that is not there",
-    meaning: "Both ends of a link were gathered, and they do not meet: a Service's selector, target port or protocol fits no pod; a claim, a class, a Service or a scale target does not exist; a webhook, an APIService or a Route has no ready pod behind it; an address in a pod's environment fits no Service. The finding gives both sides.",
-    usual_causes: "A slip in a label, a name or a port; a rename on one side only; a backend that was removed or scaled to zero without what points to it.",
-    look_alikes: "Healthy clusters have Services with no pods, so one counts only if it nearly matches a running pod, or if something needs it. A container need not declare its ports, so a finding about a port's number is inferred.",
-    next: "Change one side so that it matches the other, or remove what points to nothing.",
+    title: "An object refers to something that is missing or does not match",
+    meaning: "Both sides of a reference were gathered, and they do not match: a Service's selector, targetPort or protocol matches no pod; a claim, a class, a Service or a scale target does not exist; a webhook, an APIService or a Route has no ready pod behind it; an address in a pod's environment matches no Service. The finding shows both sides.",
+    usual_causes: "A typo in a label, a name or a port; a rename on one side only; a backend that was removed or scaled to zero while something still refers to it.",
+    look_alikes: "Healthy clusters have Services with no pods, so such a Service is reported only if it nearly matches a running pod, or if something needs it. A container does not have to declare its ports, so a finding about a port number is inferred.",
+    next: "Check the reference with `oc get <kind> <name> -n <namespace> -o yaml`, then change one side to match the other, or remove the reference.",
     facts: &["error"],
     causes: Causes::Own(&[
         "selector",
@@ -63,7 +63,7 @@ fn draft(check: &Check<'_>, id: ObjectId, cause: &'static str, since: Option<Tim
 fn of_mismatch(check: &Check<'_>, id: ObjectId, found: Mismatch<'_>) -> Draft {
     draft(check, id, found.cause, None, &found.what)
         .say(found.other_side)
-        .field(found.line, "the Service's side")
+        .field(found.line, "the Service's setting")
         .proof(&found.pod.name().name, None, found.pod.record.line, "the pod")
         .about(found.pod.name().clone())
         .inferred_if(found.is_inferred)
@@ -76,7 +76,7 @@ fn of_address(check: &Check<'_>, id: ObjectId, BadAddress { callee, instead }: B
         id,
         "address",
         None,
-        &format!("has {variable} set to {service}:{port}, where nothing answers"),
+        &format!("has {variable} set to {service}:{port}, which no Service serves"),
     )
     .say(instead)
     .field(callee.line, "the address")
@@ -99,8 +99,8 @@ fn broken_reference(check: &Check<'_>, id: ObjectId, reference: &Reference) -> O
         let found = draft(check, id, "missing", None, &format!("needs {to}, which does not exist"));
         return Some(
             found
-                .say_if(!others.is_empty(), format!("Of that kind there are: {others}."))
-                .field(reference.line, "names it"),
+                .say_if(!others.is_empty(), format!("These objects of that kind do exist: {others}."))
+                .field(reference.line, "refers to it"),
         );
     }
     let service = graph
@@ -111,7 +111,7 @@ fn broken_reference(check: &Check<'_>, id: ObjectId, reference: &Reference) -> O
         .map(|pod| pod.last(|kind| kind == Kind::Unready).map_or(pod.first_seen(), |event| event.time))
         .max();
     let found = draft(check, id, "no-backend", since, &format!("has no ready pod behind its {to}"));
-    Some(found.field(reference.line, "names the Service"))
+    Some(found.field(reference.line, "refers to the Service"))
 }
 
 /// A Service that selects no pod, and that something needs.
@@ -140,7 +140,7 @@ fn without_pods(check: &Check<'_>, id: ObjectId) -> Option<Draft> {
         )
         .by_someone()
         .say(needed.replace("It is", "That Service is"))
-        .field(workload.record.replicas.as_ref().map(|replicas| replicas.line), "wants no pod"),
+        .field(workload.record.replicas.as_ref().map(|replicas| replicas.line), "replicas is 0"),
         None => draft(
             check,
             id,

@@ -38,7 +38,7 @@ pub fn bad_address<'c>(check: &Check<'c>, pod: &'c Object<'c>) -> Option<BadAddr
                 let near = services
                     .filter(|own| is_near(own, &name.name))
                     .min_by_key(|own| strsim::levenshtein(own, &name.name))?;
-                format!("No such Service exists. The nearest name is {near}.")
+                format!("No such Service exists. The closest name is {near}.")
             }
             None => return None,
         };

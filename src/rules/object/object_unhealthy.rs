@@ -8,11 +8,11 @@ use crate::rules::rule::{Causes, Rule};
 
 pub static RULE: Rule = Rule {
     id: "object-unhealthy",
-    title: "An object of any kind is not well",
-    meaning: "An object's conditions, phase, ready count or finalizers show trouble that has outlasted its grace time, and no other rule explains it. Custom resources are judged by the same test. The finding quotes the object's own reason and message, and its newest Warning Event.",
-    usual_causes: "What the quoted words say. A workload with too few pods usually follows from those pods, and is then told under them.",
-    look_alikes: "A rollout, a claim that waits for its first pod, a failed Job that a later one has made good, and a Deployment that its owner scaled to zero are no trouble.",
-    next: "Read the object's status and Events, and then the log of the controller that writes them.",
+    title: "An object of any kind is unhealthy",
+    meaning: "An object's conditions, phase, ready count or finalizers have shown a problem for longer than is normal, and no other rule explains it. Custom resources are checked in the same way. The finding quotes the object's own reason and message, and its latest Warning Event.",
+    usual_causes: "See the quoted message. When a workload has too few ready pods, the cause is usually in those pods, and the workload is then listed under their finding.",
+    look_alikes: "These are not problems: a rollout in progress, a claim that is waiting for its first pod, a failed Job that was followed by a successful one, and a Deployment that its owner scaled to zero.",
+    next: "Read the object's status and Events with `oc describe <kind> <name> -n <namespace>`, and then the log of its controller.",
     facts: &["sign", "seconds", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -96,8 +96,8 @@ fn stopped_platform(check: &Check<'_>, id: ObjectId, object: &Object<'_>) -> Opt
     }
     .summary(format!("{name} is scaled to zero"))
     .by_someone()
-    .say("It is a part of OpenShift, and runs no pod.")
-    .field(replicas.line, "wants no pod")
+    .say("It is part of OpenShift, and is running no pods.")
+    .field(replicas.line, "replicas is 0")
     .unless_explained(Vec::new());
     (is_platform && object.record.is("Deployment"))
         .then(|| graded(draft, has_lasted(check, object, since, Duration::ZERO)))

@@ -9,11 +9,11 @@ use crate::rules::rule::{Causes, Rule};
 
 pub static RULE: Rule = Rule {
     id: "quota-exceeded",
-    title: "A ResourceQuota refuses what a namespace needs",
-    meaning: "The API refused to create pods or other objects for a quota, and what needs them is still without. The finding gives the request, the use and the limit, and leads the workloads that wait.",
+    title: "A ResourceQuota blocks pods or other objects that a namespace needs",
+    meaning: "The API server refused to create pods or other objects because of a quota, and they are still missing. The finding shows the requested amount, the used amount and the limit. The workloads that are waiting are listed under it.",
     usual_causes: "More replicas or larger requests than the quota was sized for; a rollout that needs room for its extra pod; pods that set no request for a resource that the quota counts.",
-    look_alikes: "A quota that is full and refuses nothing is no fault. Where it is full and an object of the kind that it counts is needed but absent, the finding is inferred.",
-    next: "Raise the quota, or lower the requests or the replicas.",
+    look_alikes: "A full quota that blocks nothing is not a problem. If a quota is full, and an object of a kind that it counts is needed but missing, the finding is inferred.",
+    next: "Check the usage with `oc describe resourcequota <name> -n <namespace>`, then raise the quota, or lower the requests or the replicas.",
     facts: &["error"],
     causes: Causes::Own(&["refused", "full"]),
     resembles: None,
@@ -60,10 +60,10 @@ fn refusing(check: &Check<'_>, id: ObjectId, quota: &Object<'_>) -> Option<Draft
     let draft = check
         .about_object(RULE.id, id, check.until_gathered(since))
         .cause("refused")
-        .summary(format!("ResourceQuota {} refuses the pods of {}", qualified(quota), list(&waiting, 3)))
-        .say_if(waiting.len() > 3, format!("{} wait for it.", count(waiting.len(), "workload")))
-        .quote("The API says", &said.text)
-        .proof(&user.name().name, said.time, said.line, format!("refused by {name}"));
+        .summary(format!("ResourceQuota {} is blocking the pods of {}", qualified(quota), list(&waiting, 3)))
+        .say_if(waiting.len() > 3, format!("{} are blocked by it.", count(waiting.len(), "workload")))
+        .quote("The API server says", &said.text)
+        .proof(&user.name().name, said.time, said.line, format!("blocked by {name}"));
     let full = quota.record.spec.quota.iter().filter(|usage| usage.value.is_full());
     Some(graded(full.fold(draft, |draft, usage| draft.field(usage.line, figures(&usage.value))), lasts))
 }
@@ -82,12 +82,15 @@ fn full(check: &Check<'_>, id: ObjectId, quota: &Object<'_>) -> Option<Draft> {
         .about_object(RULE.id, id, check.until_gathered(None))
         .cause("full")
         .summary(format!(
-            "ResourceQuota {} may have refused the {} {names}",
+            "ResourceQuota {} may have blocked the creation of {} {names}",
             qualified(quota),
             missing[0].0.kind
         ))
-        .say(format!("It stands at {}, and pods name what was never created.", figures(&usage.value)))
-        .say("No record of a refusal is kept, so this is inferred.")
+        .say(format!(
+            "Pods refer to objects that were never created, and the quota's usage is {}.",
+            figures(&usage.value)
+        ))
+        .say("The data has no record of a rejected request, so this is inferred.")
         .field(usage.line, figures(&usage.value))
         .inferred_if(true);
     let cite = |draft: Draft, (name, user, line): &(crate::model::ObjectName, ObjectId, _)| {

@@ -64,7 +64,11 @@ fn near_miss<'c>(check: &Check<'c>, service: &Object<'_>) -> Option<Mismatch<'c>
     Some(Mismatch {
         cause: "selector",
         what: format!("selects {}, which matches no pod", labels_text(&selector.value)),
-        other_side: format!("The nearest is {}, with the labels {}.", pod.name().name, labels_text(own)),
+        other_side: format!(
+            "The closest match is pod {}, which has the labels {}.",
+            pod.name().name,
+            labels_text(own)
+        ),
         line: selector.line,
         pod,
         is_inferred: false,
@@ -126,7 +130,7 @@ fn wrong_port<'c>(
         "protocol" => {
             format!("uses {protocol} for port {port}, but its pods use {}", matching.first()?.protocol)
         }
-        _ => format!("sends port {port} to target port {target}, which no container declares"),
+        _ => format!("sends port {port} to targetPort {target}, which no container declares"),
     };
     let other_side = format!("Pod {} declares {all}.", pod.name().name);
     Some(Mismatch { cause, what, other_side, line, pod, is_inferred: is_number })

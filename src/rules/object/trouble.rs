@@ -41,7 +41,7 @@ pub fn statements(check: &Check<'_>, id: ObjectId) -> Vec<Statement> {
         let signs = speakers.iter().flat_map(|object| &object.signs);
         signs.filter(move |sign| sign.is_failure == is_failure && !sign.words.is_empty()).map(|sign| {
             Statement {
-                intro: "It says",
+                intro: "Its status says",
                 text: sign.words.clone(),
                 note: sign.what.clone(),
                 time: sign.since,
@@ -58,7 +58,7 @@ pub fn statements(check: &Check<'_>, id: ObjectId) -> Vec<Statement> {
         .filter(|object| has_failure || !has_pods(object))
         .filter_map(|object| object.warnings.last());
     let warning = warning.max_by_key(|event| event.last).map(|event| Statement {
-        intro: "Its newest Event says",
+        intro: "Its latest Event says",
         text: event.detail().to_owned(),
         note: "has a Warning Event".to_owned(),
         time: Some(event.last),

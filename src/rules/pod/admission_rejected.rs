@@ -4,11 +4,11 @@ use crate::rules::{Check, Draft, Requires, Rule};
 
 pub static RULE: Rule = Rule {
     id: "admission-rejected",
-    title: "The kubelet refused a pod",
-    meaning: "The pod was bound to the node, and the kubelet would not run it. It goes straight to Failed.",
+    title: "The kubelet rejected a pod",
+    meaning: "The pod was scheduled to the node, but the kubelet refused to run it. The pod goes straight to Failed.",
     usual_causes: "Disk or memory pressure; a scheduler that counted the node's resources differently; node labels that were not yet known after a restart; a node that is shutting down.",
-    look_alikes: "A pod refused for pressure has the reason Evicted, though it never ran.",
-    next: "Check the node's conditions and allocatable resources at that time. A DaemonSet retries at once, so one cause can fail many pods.",
+    look_alikes: "A pod that is rejected because of node pressure has the reason Evicted, even though it never ran.",
+    next: "Check the node's conditions and allocatable resources with `oc describe node <node>`. A DaemonSet retries immediately, so one cause can fail many pods.",
     facts: &["resource", "error"],
     causes: Causes::Of(Step::Admission),
     resembles: Some(1_997_478),
@@ -22,8 +22,8 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
         let Kind::AdmissionRejected(cause) = event.kind else { return None };
         let draft = check
             .about_pod(RULE.id, id, event.window())
-            .summary(format!("the kubelet refused {}", check.title(pod)))
-            .quote("Its reason", event.detail())
+            .summary(format!("the kubelet rejected {}", check.title(pod)))
+            .quote("The reason", event.detail())
             .named_fact("resource", event.part().name())
             .cite(event, "refused")
             .leaves_impaired(PodFunction::Admission)

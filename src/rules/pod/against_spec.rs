@@ -49,16 +49,16 @@ pub fn with_probe(check: &Check<'_>, draft: Draft, pod: &Pod<'_>, name: &str, pr
         && probe_spec(container, Probe::Startup).is_none();
     let sentence = if asks_other_port(check, pod, name, probe) {
         let declared = list(container.ports.iter().map(|own| &own.number), 4);
-        format!("The probe asks port {port}, but the container declares port {declared}.")
+        format!("The probe checks port {port}, but the container declares port {declared}.")
     } else if let Some(other) = other_protocol.filter(|_| *protocol != "TCP") {
         format!(
-            "The probe speaks {protocol}, but the container's other probe speaks {} at the same place.",
+            "The probe uses {protocol}, but the container's other probe uses {} on the same port.",
             other.protocol
         )
     } else if is_hasty {
         let failures = count(*failures, "failure");
         format!(
-            "With an initial delay of {delay} s, {failures} and no startup probe, the container has {patience} s to start."
+            "The container has only {patience} s to start: the probe has an initial delay of {delay} s and a threshold of {failures}, and there is no startup probe."
         )
     } else {
         return draft;

@@ -8,11 +8,11 @@ use crate::timeline::{Event, Fate, Mark, Pod, Run};
 
 pub static RULE: Rule = Rule {
     id: "container-stop-timeout",
-    title: "A container outlasts its stop signal",
-    meaning: "The container was still running when its grace period ended, so the runtime sent SIGKILL. That is routine if it then stops, and an error if it does not.",
+    title: "A container does not stop within its grace period",
+    meaning: "The container was still running when its termination grace period ended, so the runtime sent SIGKILL. This is routine if the container then stops, and an error if it does not.",
     usual_causes: "A process that ignores SIGTERM, such as a shell as pid 1. One that survives SIGKILL is stuck in the kernel, usually on a mount.",
-    look_alikes: "Exit code 137 alone may be a kill for memory. Without CRI-O's journal, this is inferred from exit code 137 at the end of the grace period.",
-    next: "If it never stopped, look for processes in state D on the node. Otherwise make the container handle SIGTERM.",
+    look_alikes: "Exit code 137 alone may also be an OOM kill. Without CRI-O's journal, this finding is inferred from exit code 137 at the end of the grace period.",
+    next: "If it never stopped, look for processes in state D with `oc debug node/<node> -- chroot /host ps -eo pid,stat,wchan,cmd`; otherwise make the container handle SIGTERM.",
     facts: &["container", "seconds", "error"],
     causes: Causes::NONE,
     resembles: Some(1_997_478),
@@ -94,17 +94,17 @@ fn report(check: &Check<'_>, id: PodId, run: &Run<'_>, events: &[&Event<'_>]) ->
     let draft = check
         .about_pod(RULE.id, id, window)
         .summary(match run.exit {
-            Some(_) => format!("{title} outlasted its stop signal and was killed after {}", window.length()),
-            None => format!("{title} had not stopped {} after its stop signal", window.length()),
+            Some(_) => format!("{title} did not stop in time and was killed after {}", window.length()),
+            None => format!("{title} was still running {} after it was told to stop", window.length()),
         })
         .with(stop.grace, |draft, grace| draft.say(format!("Its grace period was {grace}.")))
         .quote("The stop call failed", stop.failed.map_or("", |failed| failed.detail()))
         .named_fact("container", run.name)
         .fact("seconds", window.length().seconds())
-        .cite(stop.timed_out, "outlasted the signal; SIGKILL follows")
+        .cite(stop.timed_out, "did not stop in time; SIGKILL follows")
         .cite(stop.failed, "the stop call failed")
         .at(run.signal, "told to stop")
-        .at(run.exit, run.exit_code().map_or("stopped".to_owned(), |code| format!("exited with {code}")))
+        .at(run.exit, run.exit_code().map_or("stopped".to_owned(), |code| format!("exited with code {code}")))
         .inferred_if(!stop.is_logged_as_late())
         .impairs(PodFunction::Stop)
         .needs(NodeFunction::PodSync, Fit::Onset)

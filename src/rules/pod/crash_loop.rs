@@ -8,11 +8,11 @@ use crate::timeline::{Crashes, crashes};
 
 pub static RULE: Rule = Rule {
     id: "crash-loop",
-    title: "A container keeps exiting",
-    meaning: "A container exited by itself three times or more, or is in back-off at the end. Loops that are over are reported too. The finding quotes why it last died, and says how many exits left no record of why: the API and the logs keep only the last.",
-    usual_causes: "A bad config or a missing file; a dependency that is not up yet; a lost leader election while the API server is away.",
-    look_alikes: "Back-off lines repeat on every sync and are not restarts. Restarts for reboots, and stops that the kubelet asked for, are not counted.",
-    next: "Read the container's previous.log from the quoted error upwards.",
+    title: "A container keeps exiting (CrashLoopBackOff)",
+    meaning: "A container exited by itself three times or more, or is in CrashLoopBackOff when the data ends. Crash loops that have ended are reported too. The finding quotes the error from its last exit, and says how many exits have no recorded cause, because the API and the logs keep only the last one.",
+    usual_causes: "A bad config or a missing file; a dependency that is not up yet; a lost leader election while the API server is unavailable.",
+    look_alikes: "Back-off messages repeat on every sync and are not restarts. Restarts caused by reboots, and stops that the kubelet requested, are not counted.",
+    next: "Read the log of the container's previous run with `oc logs <pod> -n <namespace> -c <container> --previous`. In a must-gather, that is its previous.log.",
     facts: &["container", "exits", "exits_without_record", "exit_code", "error"],
     causes: Causes::Of(Step::Exit),
     resembles: None,
@@ -40,21 +40,21 @@ fn report(check: &Check<'_>, id: PodId, crashes: &Crashes<'_>) -> Option<Draft> 
     let draft = check
         .about_pod(RULE.id, id, Window::new(seen.from, end))
         .summary(if exits == 0 {
-            format!("{title} is in crash-loop back-off")
+            format!("{title} is in CrashLoopBackOff")
         } else {
-            format!("{title} exited {}", times(exits))
+            format!("{title} exited {} (crash loop)", times(exits))
         })
         .with(code, |draft, code| draft.say(format!("Its last exit code was {code}.")))
         .named_fact("container", crashes.container)
         .fact("exits", exits)
         .fact("exit_code", code)
         .repeats(exits)
-        .at(exit, code.map_or("exited again".to_owned(), |code| format!("exited with {code}")))
+        .at(exit, code.map_or("exited again".to_owned(), |code| format!("exited with code {code}")))
         .at(
             crashes.runs.first().filter(|_| crashes.runs.len() > 1).and_then(|run| run.exit),
-            "first exit on record",
+            "first recorded exit",
         )
-        .cite(crashes.back_offs.last().copied(), "in back-off")
+        .cite(crashes.back_offs.last().copied(), "in CrashLoopBackOff")
         .with(crashes.status, |draft, status| {
             draft.field(status.restarts.line, format!("restarted {}", times(status.restarts.value)))
         })
@@ -85,12 +85,15 @@ fn with_last_error(check: &Check<'_>, draft: Draft, crashes: &Crashes<'_>) -> Dr
         let variant = crashes.runs.last().and_then(|run| run.exit_code()).map(|code| format!("exit-{code}"));
         return Draft { variant, ..draft }
             .cause(Cause::Unknown.name())
-            .say_if(oom_kills == 0, "No exit left a record of why.");
+            .say_if(oom_kills == 0, "The data does not show why it exited.");
     };
     let moment = error.time.unwrap_or(draft.window().to);
     let draft = draft
-        .say_if(unrecorded > 0, format!("The other {} left no record of why.", count(unrecorded, "exit")))
-        .quote(if later_runs == 0 { "Its last error" } else { "The error of an earlier run" }, error.text)
+        .say_if(
+            unrecorded > 0,
+            format!("The cause of the other {} is not recorded.", count(unrecorded, "exit")),
+        )
+        .quote(if later_runs == 0 { "Its last error" } else { "The error from an earlier run" }, error.text)
         .proof(check.label(crashes.pod), error.time, error.line, "its last error");
     check.name_cause(draft, error.cause, error.text).needs_culprit(error.cause, Some(moment))
 }

@@ -9,11 +9,11 @@ use crate::timeline::{Event, Fate, Pod, Run};
 
 pub static RULE: Rule = Rule {
     id: "illegal-container-transition",
-    title: "A terminated container comes back against its restart policy",
-    meaning: "With policy Never, or OnFailure after exit code 0, a terminated container must stay so. Either it ran again, or the kubelet lost its record and refuses its own status updates, which leaves the API's status stale.",
-    usual_causes: "A kubelet bug, set off when a dead container is removed before the pod's status is final.",
+    title: "A terminated container comes back although its restartPolicy forbids it",
+    meaning: "With restartPolicy Never, or OnFailure after exit code 0, a terminated container must stay terminated. Either it ran again, or the kubelet lost its record of the container and now rejects its own status updates, which leaves a stale status in the API.",
+    usual_causes: "A kubelet bug, triggered when a dead container is removed before the pod's status is final.",
     look_alikes: "Init containers run again in a new sandbox, and sidecars and containers with their own restart rules may restart. These are not reported.",
-    next: "Report it against the kubelet, with the container's removal. `mustread logs --pod POD` has the lines.",
+    next: "Report a kubelet bug, and include the log lines about the container's removal. `mustread logs INPUT --pod <pod>` shows them.",
     facts: &["container", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -37,13 +37,13 @@ fn stated(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
     let draft = check
         .about_pod(RULE.id, id, window)
         .summary(format!(
-            "the kubelet took {} for alive again after it had terminated",
+            "the kubelet tried to move {} out of the Terminated state",
             check.container_title(pod, first.part().name())
         ))
-        .say("It refuses its own status updates for the pod, so the API does not learn what happens to it.")
-        .quote("It says", first.detail())
+        .say("The kubelet rejects its own status updates for the pod, so the pod's status in the API is not updated.")
+        .quote("The kubelet says", first.detail())
         .named_fact("container", first.part().name())
-        .cite(first, "status update refused")
+        .cite(first, "status update rejected")
         .cite(before(|kind| matches!(kind, Kind::ContainerExited { .. })), "the container exited")
         .cite(before(|kind| kind == Kind::ContainerRemoved), "the container was removed");
     let state = if pod.fate == Fate::Gone {
@@ -70,11 +70,11 @@ fn by_timeline(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
     let draft = check
         .about_pod(RULE.id, id, Window::new(exit.time, start.time))
         .summary(format!(
-            "{} ran again, which its restart policy forbids",
+            "{} ran again, which its restartPolicy forbids",
             check.container_title(pod, run.name)
         ))
         .fact("container", run.name)
-        .at(exit, "exited for good")
+        .at(exit, "exited, and must not restart")
         .at(start, "started again");
     Some(
         draft.graded(if pod.fate == Fate::Gone { State::Recovered } else { State::Unknown }, Severity::Error),

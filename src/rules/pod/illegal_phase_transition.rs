@@ -6,11 +6,11 @@ use crate::timeline::{Event, Fate, Mark, Pod};
 
 pub static RULE: Rule = Rule {
     id: "illegal-phase-transition",
-    title: "A pod leaves the phase Succeeded or Failed",
-    meaning: "Succeeded and Failed are final for one UID. Either the kubelet says that it worked out another phase for such a pod, or the timeline shows a container starting in a pod that had finished, been evicted or been refused.",
-    usual_causes: "A kubelet bug: it forgets that it refused or evicted the pod, or loses the pod's containers across a restart.",
-    look_alikes: "A new pod under the same name, as every static-pod revision is. Running back to Pending is not illegal. The kubelet puts the final phase back, so the API does not show the attempt.",
-    next: "Report it against the kubelet, with what happened to the pod just before. `mustread logs --pod POD` has the lines.",
+    title: "A pod leaves the final phase Succeeded or Failed",
+    meaning: "Succeeded and Failed are final phases for a pod UID. Either the kubelet logged that it computed another phase for such a pod, or the timeline shows a container starting in a pod that had already finished, been evicted or been rejected.",
+    usual_causes: "A kubelet bug: it forgets that it rejected or evicted the pod, or loses track of the pod's containers when it restarts.",
+    look_alikes: "A new pod with the same name, such as each revision of a static pod, is a different pod. Going from Running back to Pending is allowed. The kubelet restores the final phase, so the API does not show the attempt.",
+    next: "Report a kubelet bug, and include what happened to the pod just before. `mustread logs INPUT --pod <pod>` shows the log lines.",
     facts: &["from_phase", "to_phase"],
     causes: Causes::NONE,
     resembles: Some(1_997_478),
@@ -27,7 +27,11 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
             let refusal = pod
                 .first(|kind| matches!(kind, Kind::AdmissionRejected(_) | Kind::Evicted))
                 .filter(|refusal| refusal.time <= event.time);
-            Some(draft.cite(refusal, "refused or evicted, and so Failed").graded(state(pod), Severity::Error))
+            Some(
+                draft
+                    .cite(refusal, "rejected or evicted, so it is Failed")
+                    .graded(state(pod), Severity::Error),
+            )
         }
         None => by_timeline(check, id, pod),
     });
@@ -40,7 +44,7 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
             )?;
             Some(
                 draft
-                    .say("The line names no pod, and no container in it is known.")
+                    .say("The log line does not name the pod, and none of its containers is known.")
                     .graded(State::Unknown, Severity::Error),
             )
         }));
@@ -66,13 +70,16 @@ fn with_phases(draft: Draft, from: Phase, to: Phase) -> Draft {
 fn stated(draft: Draft, subject: &str, event: &Event<'_>) -> Option<Draft> {
     let Kind::IllegalPhase { from, to } = event.kind else { return None };
     let draft = with_phases(draft, from, to).summary(format!(
-        "the kubelet tried to take {subject} from {} to {}",
+        "the kubelet tried to change the phase of {subject} from {} to {}",
         from.name(),
         to.name()
     ));
     Some(
         draft
-            .say(format!("{} is final, so the API keeps it and does not show the attempt.", from.name()))
+            .say(format!(
+                "{} is a final phase, so the API keeps it and does not show the attempt.",
+                from.name()
+            ))
             .cite(event, format!("{} to {}", from.name(), to.name())),
     )
 }
@@ -96,7 +103,7 @@ fn by_timeline(check: &Check<'_>, id: PodId, pod: &Pod<'_>) -> Option<Draft> {
         "A container started {} after the pod {how}, under the same UID.",
         restart.time - ended.time
     ))
-    .at(ended, format!("{how}, and so {}", phase.name()))
+    .at(ended, format!("{how}, so it is {}", phase.name()))
     .at(restart, "a container started");
     Some(draft.inferred_if(true).graded(state(pod), Severity::Error))
 }
@@ -110,7 +117,7 @@ fn final_phase(pod: &Pod<'_>) -> Option<(Phase, Mark, &'static str)> {
         return Some((
             Phase::Failed,
             event.mark(),
-            if event.kind == Kind::Evicted { "was evicted" } else { "was refused" },
+            if event.kind == Kind::Evicted { "was evicted" } else { "was rejected" },
         ));
     }
     let (phase, exit) = pod.completion()?;

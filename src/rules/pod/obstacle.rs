@@ -61,22 +61,22 @@ impl Obstacle {
             .say_if(attempts > 0, format!("It failed {}.", times(attempts)))
             .say(case.outcome(state))
             .quote("The error", error)
-            .say_if(error.is_empty(), "No line gives the error.")
+            .say_if(error.is_empty(), "The data does not show the error.")
             .named_fact(if let Part::Volume(_) = part { "volume" } else { "container" }, part.name())
             .fact("seconds", window.length().seconds())
             .fact("attempts", attempts)
             .repeats(attempts)
             .cite(
                 events.first().copied(),
-                if case.failures().next().is_none() { "held up" } else { "first failure" },
+                if case.failures().next().is_none() { "blocked" } else { "first failure" },
             )
             .cite(
                 case.telling_failure().map(|(event, _)| event).filter(|event| event.time > case.began),
                 "failed with this error",
             )
-            .cite(*passed, "got past it")
+            .cite(*passed, "no longer blocked")
             .cite(case.given_up(), "deletion requested")
-            .field(status.map(|(_, why)| why.line), "still waiting when gathered")
+            .field(status.map(|(_, why)| why.line), "still waiting at gather time")
             .impairs(PodFunction::Start)
             .impairs(PodFunction::Service);
         // Mounts do not go through the runtime, so their timeouts are the storage's.
@@ -99,7 +99,7 @@ impl Obstacle {
         if let Some(streak) = streak {
             let failed = count(streak.pods.len(), "pod");
             let draft = draft.say(format!(
-                "The last {failed} of its workload all failed,{}.",
+                "The last {failed} of its workload all failed, and this has gone on{}.",
                 streak.window.for_how_long()
             ));
             return Some(check.grade_harm(draft, state));
@@ -189,7 +189,7 @@ impl<'c> Attempts<'c> {
         match wait.filter(|wait| is_old(*wait)) {
             _ if state != State::Ongoing || draft.severity > Severity::Info => draft,
             Some(wait) => draft
-                .say(format!("The pod has waited to start for {}.", wait.length()))
+                .say(format!("The pod has been waiting to start for {}.", wait.length()))
                 .at_least(Severity::Warning),
             None if cause.needs_repair() && !check.is_routine(draft.window(), draft.node) => {
                 draft.say("Retries will not fix this error.").at_least(Severity::Warning)
@@ -200,9 +200,9 @@ impl<'c> Attempts<'c> {
 
     fn outcome(&self, state: State) -> &'static str {
         match state {
-            _ if self.is_remount() => "The pod was running already.",
-            _ if self.given_up().is_some() => "The pod was deleted before it worked.",
-            State::Recovered if self.hold_up.passed.is_some() => "Then it worked.",
+            _ if self.is_remount() => "The pod was already running.",
+            _ if self.given_up().is_some() => "The pod was deleted before a retry succeeded.",
+            State::Recovered if self.hold_up.passed.is_some() => "A later attempt succeeded.",
             State::Ongoing => "It was still failing at the end of the data.",
             _ => "",
         }

@@ -13,11 +13,11 @@ use crate::timeline::{Crashes, Event, Node, crashes};
 
 pub static RULE: Rule = Rule {
     id: "oom-kill",
-    title: "The kernel killed a process for memory",
-    meaning: "A container's status says OOMKilled, or the kernel or the kubelet logged a kill. A container that reaches its own limit leaves no kubelet line, so this mostly needs the Pod object, which keeps only the last two exits.",
+    title: "A process was OOMKilled",
+    meaning: "A container's status says OOMKilled, or the kernel or the kubelet logged an OOM kill. The kubelet logs nothing when a container reaches its own memory limit, so this rule usually needs the Pod object, which keeps only the last two exits.",
     usual_causes: "A memory limit that is too low, a leak, or a node that is overcommitted.",
-    look_alikes: "Exit code 137 alone is any SIGKILL, as at the end of a grace period, and is not reported.",
-    next: "Compare the container's memory use before the kill with its limit.",
+    look_alikes: "Exit code 137 alone can be any SIGKILL, such as the one at the end of a grace period, and is not reported.",
+    next: "Compare the memory limit in `oc describe pod <pod> -n <namespace>` with the container's memory use before the kill.",
     facts: &["container", "kills"],
     causes: Causes::Own(&["container", "system"]),
     resembles: None,
@@ -57,7 +57,7 @@ fn of_container(check: &Check<'_>, id: PodId, container: &str, kills: &[&Event<'
         .about_pod(RULE.id, id, Window::new(first.time, last.time))
         .cause("container")
         .summary(format!("{} was OOMKilled", check.container_title(pod, container)))
-        .say(format!("That is on record {}.", times(kills.len())))
+        .say(format!("The data shows this happening {}.", times(kills.len())))
         .say_if(state == State::Ongoing, "It is waiting to be restarted.")
         .named_fact("container", container)
         .fact("kills", kills.len())
@@ -69,7 +69,8 @@ fn of_container(check: &Check<'_>, id: PodId, container: &str, kills: &[&Event<'
 }
 
 fn of_system(check: &Check<'_>, id: NodeId, kills: &Episode<'_>) -> Draft {
-    let summary = format!("{} ran out of memory, and its kernel killed a process", check.host(Some(id)));
+    let summary =
+        format!("{} ran out of memory, and the kernel's OOM killer killed a process", check.host(Some(id)));
     let victims: BTreeSet<&str> =
         kills.events.iter().map(|event| event.part().name()).filter(|name| !name.is_empty()).collect();
     let draft = check
@@ -91,11 +92,14 @@ fn of_unknown_container(check: &Check<'_>, id: NodeId, node: &Node<'_>, kill: &E
     let draft = check
         .about_node(RULE.id, id, kill.window())
         .cause("container")
-        .summary(format!("a container on {} had a process OOMKilled", check.host(Some(id))))
+        .summary(format!("a process in a container on {} was OOMKilled", check.host(Some(id))))
         .say_if(!process.is_empty(), format!("The process was {process}."))
-        .say(format!("Nothing names the pod of container {}.", &kill.id()[..boundary(kill.id(), 13)]))
+        .say(format!(
+            "The data does not show which pod container {} belongs to.",
+            &kill.id()[..boundary(kill.id(), 13)]
+        ))
         .cite(kill, "OOMKilled")
-        .cite(victim, "the victim");
+        .cite(victim, "the killed process");
     grade(check, draft, State::Recovered, kill)
 }
 

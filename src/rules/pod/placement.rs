@@ -41,11 +41,9 @@ fn with_wishes(draft: Draft, spec: &Spec) -> Draft {
     });
     match (&spec.node_selector, spec.affinity.is_empty()) {
         (_, false) => {
-            draft.say(format!("Its node affinity asks for {}.", spec.affinity.iter().map(term).join(", or ")))
+            draft.say(format!("Its node affinity requires {}.", spec.affinity.iter().map(term).join(", or ")))
         }
-        (None, true) => {
-            draft.say("It has no node selector, so its node affinity is what the nodes do not meet.")
-        }
+        (None, true) => draft.say("It has no node selector, so the nodes must be failing its node affinity."),
         (Some(_), true) => draft,
     }
 }
@@ -57,8 +55,9 @@ fn requests(spec: &Spec, nodes: &[&Record]) -> String {
         let sizes = nodes.iter().filter_map(|node| node.spec.allocatable.get(resource));
         let largest = sizes
             .max_by(|one, other| quantity(one).unwrap_or(0.0).total_cmp(&quantity(other).unwrap_or(0.0)));
-        let room =
-            largest.map(|largest| format!(" (the largest node has {largest} in all)")).unwrap_or_default();
+        let room = largest
+            .map(|largest| format!(" (the largest node has {largest} allocatable)"))
+            .unwrap_or_default();
         (!asked.is_empty()).then(|| format!("{resource} {asked}{room}"))
     });
     Some(list(each, 2))
@@ -81,13 +80,13 @@ fn exclusion(spec: &Spec, node: &Record) -> Option<String> {
             .filter(|value| !value.is_empty())
             .map(|value| format!("={value}"))
             .unwrap_or_default();
-        return Some(format!("Tainted {key}{value}:{effect}, which the pod does not tolerate"));
+        return Some(format!("Nodes with the taint {key}{value}:{effect}, which the pod does not tolerate"));
     }
     let labels = node.labels.as_ref()?;
     if spec.node_selector.as_ref().is_some_and(|selector| !selects(&selector.value, labels)) {
-        return Some("Without those labels".to_owned());
+        return Some("Nodes that do not match its node selector".to_owned());
     }
     let meets = |term: &Vec<Requirement>| term.iter().all(|requirement| requirement.is_met_by(labels));
     (!spec.affinity.is_empty() && !spec.affinity.iter().any(meets))
-        .then(|| "Outside that affinity".to_owned())
+        .then(|| "Nodes that do not match its node affinity".to_owned())
 }

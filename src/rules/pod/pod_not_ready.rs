@@ -8,11 +8,11 @@ use crate::timeline::{Age, ErrorRun, Event, Fate, Pod, error_runs};
 
 pub static RULE: Rule = Rule {
     id: "pod-not-ready",
-    title: "A running pod does not become ready",
-    meaning: "A pod runs, but has failed its readiness probe or has said Ready=False for ten minutes, up to the end of the data. It gets no traffic, and holds up its rollout.",
-    usual_causes: "A dependency that the probe checks; a probe of the wrong port or path; a readiness gate that nobody sets.",
-    look_alikes: "Readiness probes fail while a pod starts and while it stops. A pod that crashes or is killed is reported as that.",
-    next: "Read what the probe says, and the container's log.",
+    title: "A running pod does not become Ready",
+    meaning: "A pod is running, but has failed its readiness probe or has had Ready=False for ten minutes, and is still not ready when the data ends. It gets no traffic, and blocks its rollout.",
+    usual_causes: "A failing dependency that the probe checks; a probe with the wrong port or path; a readiness gate that nothing sets.",
+    look_alikes: "Readiness probes fail while a pod starts and while it stops. A pod that crashes or is killed is reported by the rule for that.",
+    next: "Check the probe and its failures with `oc describe pod <pod> -n <namespace>`, and read the log with `oc logs <pod> -n <namespace> --all-containers`.",
     facts: &["seconds", "container", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -62,22 +62,22 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
     let draft = check
         .about_pod(RULE.id, id, window)
         .summary(match window.length() {
-            length if length < SHORTEST => format!("{} runs, but is not ready", check.title(pod)),
-            length => format!("{} runs, but has not been ready for {length}", check.title(pod)),
+            length if length < SHORTEST => format!("{} is running but not ready", check.title(pod)),
+            length => format!("{} is running but has not been ready for {length}", check.title(pod)),
         })
         .fact("seconds", window.length().seconds())
-        .cite(stated, if is_timeless { "not ready" } else { "not ready since then" })
+        .cite(stated, if is_timeless { "not ready" } else { "not ready from this time" })
         .with(failing, |draft, run| {
             let probe =
                 if let Kind::ProbeFailed(probe, _) = run.last().kind { probe } else { Probe::Readiness };
             let draft = draft.say(format!("Its {} probe failed {}.", probe.name(), times(run.count())));
             with_probe(check, draft, pod, run.last().container(), probe)
-                .quote("The probe said", run.last().detail())
+                .quote("The probe's output", run.last().detail())
                 .named_fact("container", run.last().container())
                 .cite(run.first(), "the probe failed")
-                .cite(run.last(), "fails still")
+                .cite(run.last(), "the probe was still failing")
         })
-        .say_if(last.is_none(), "No failed probe is on record.")
+        .say_if(last.is_none(), "The data shows no failed probe.")
         .with(pod.last_error.as_deref(), |draft, error| {
             draft.quote("The last error in its log", error.text).proof(
                 check.label(pod),

@@ -12,11 +12,11 @@ use crate::timeline::{Age, Event, Fate, Mark, Pod, START_STEPS};
 
 pub static RULE: Rule = Rule {
     id: "pod-stuck-pending",
-    title: "A pod has not started after five minutes",
-    meaning: "No container of the pod started within five minutes, and no failed mount, sandbox, pull or create says why. That includes a pod that fits no node.",
-    usual_causes: "Requests, taints or affinity that no node meets; a node with no pod network; a slow image pull; an init container that never ends.",
-    look_alikes: "A restarted kubelet adds finished pods again without running them. A pod that is being deleted is judged by pod-stuck-terminating, and an installer by installer-missing.",
-    next: "For an unschedulable pod, read the scheduler's reason. Otherwise `mustread timeline --pod POD` shows the last step that it reached.",
+    title: "A pod is still Pending after five minutes",
+    meaning: "None of the pod's containers started within five minutes, and no failed mount, sandbox, image pull or container creation explains it. This includes pods that cannot be scheduled (FailedScheduling).",
+    usual_causes: "Resource requests, tolerations or affinity that no node satisfies; a node with no pod network; a slow image pull; an init container that never finishes.",
+    look_alikes: "A restarted kubelet adds finished pods again without running them. Pods that are being deleted are covered by pod-stuck-terminating, and installer pods by installer-missing.",
+    next: "Read the pod's Events, and the scheduler's reason if there is one, with `oc describe pod <pod> -n <namespace>`. `mustread timeline INPUT --pod <pod>` shows the last step that it reached.",
     facts: &["seconds", "scheduler_cause", "error"],
     causes: Causes::Own(&[
         "unschedulable",
@@ -80,20 +80,24 @@ impl Why {
     /// The cause's name, a sentence, and what its line shows.
     fn words(self) -> [&'static str; 3] {
         match self {
-            Why::Unschedulable => {
-                ["unschedulable", "The scheduler found no node for it.", "cannot be scheduled"]
+            Why::Unschedulable => [
+                "unschedulable",
+                "The scheduler could not find a node for it (FailedScheduling).",
+                "cannot be scheduled",
+            ],
+            Why::NoNetwork => {
+                ["network-not-ready", "Its node had no pod network.", "waiting for the network"]
             }
-            Why::NoNetwork => ["network-not-ready", "Its node had no pod network.", "waits for the network"],
             Why::SlowPull => ["slow-image-pull", "An image was still being pulled.", "pulling an image"],
             Why::InitContainer => {
                 ["init-container", "An init container had not finished.", "an init container started"]
             }
             Why::Gated => [
                 "scheduling-gated",
-                "It waits behind a scheduling gate, as a queued workload does by design.",
-                "is gated",
+                "It is held by a scheduling gate, which is normal for a queued workload.",
+                "has a scheduling gate",
             ],
-            Why::Unknown => ["unknown", "Its own lines and status do not say why.", "the last sign of it"],
+            Why::Unknown => ["unknown", "Its log lines and status do not say why.", "last seen"],
         }
     }
 }
@@ -236,11 +240,11 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>, is_none_ready: boo
     let draft = check
         .about_pod(RULE.id, id, wait.window)
         .cause(cause)
-        .summary(format!("{} {tense} pending{}", check.title(pod), wait.window.for_how_long()))
+        .summary(format!("{} {tense} Pending{}", check.title(pod), wait.window.for_how_long()))
         .say_if(why != Why::Unknown || wait.unknown_reason().is_none(), sentence)
         .say_if(why == Why::Unknown && wait.is_creating(), "Its containers are in ContainerCreating.")
         .with(wait.unknown_reason(), |draft, reason| {
-            draft.quote("A container waits for", &reason.value).field(reason.line, "waiting")
+            draft.quote("A container is waiting with the reason", &reason.value).field(reason.line, "waiting")
         })
         .field(wait.gate(), note)
         .quote(
@@ -254,7 +258,7 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>, is_none_ready: boo
             "first seen",
         )
         .at(wait.start, "started")
-        .field(pod.phase_line().filter(|_| wait.is_stated), "Pending when gathered")
+        .field(pod.phase_line().filter(|_| wait.is_stated), "Pending at gather time")
         .impairs(PodFunction::Service)
         .with(event.map(|event| event.kind), |draft, kind| match kind {
             Kind::Unschedulable(cause) if why == Why::Unschedulable => with_placement(

@@ -9,11 +9,11 @@ use crate::timeline::{Event, Fate, GraceSource, HeldBy, Hold, Pod, TEARDOWN};
 
 pub static RULE: Rule = Rule {
     id: "pod-stuck-terminating",
-    title: "A deleted pod does not go away",
-    meaning: "A pod is still there five minutes after its grace period ended. It is also reported, as an inferred warning, when the data ends with the pod overdue and a cause in sight. An unknown grace period is taken as 30 s, which makes the finding inferred.",
-    usual_causes: "A container that survives SIGKILL, a CNI teardown or an unmount that keeps failing, a busy cgroup, a finalizer that nobody removes, a kubelet that cannot reach the API server, or a deletion that raced with the making of the sandbox.",
-    look_alikes: "A long grace period, such as a router's hour. `deletionTimestamp` is the deadline, not the request. A journal that ends proves nothing about what came after.",
-    next: "Fix what the cause names before you force the deletion, which leaves it behind on the node. `mustread timeline --pod POD` shows how far the stop got.",
+    title: "A pod is stuck in Terminating",
+    meaning: "A deleted pod still exists five minutes after its grace period ended. If the data ends sooner, but the pod is past its grace period and a cause is visible, it is reported as an inferred warning. An unknown grace period is assumed to be 30 s, which also makes the finding inferred.",
+    usual_causes: "A container that survives SIGKILL, a CNI teardown or an unmount that keeps failing, a busy cgroup, a finalizer that nobody removes, a kubelet that cannot reach the API server, or a deletion that raced with the creation of the sandbox.",
+    look_alikes: "A long grace period, such as a router's one hour. `deletionTimestamp` is the deadline, not the time of the request. A journal says nothing about what happened after it ends.",
+    next: "Check the pod with `oc get pod <pod> -n <namespace> -o yaml`, and fix the cause first: a forced deletion leaves the problem behind on the node. `mustread timeline INPUT --pod <pod>` shows how far the termination got.",
     facts: &["overdue_seconds", "grace_seconds", "container", "volume", "finalizer", "error"],
     causes: Causes::Own(&[
         "volume-unmount",
@@ -83,7 +83,7 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
         let draft = check
             .about_pod(RULE.id, id, window)
             .summary(format!("{} is listed as Terminating", check.title(deletion.pod)))
-            .say("The listing does not say for how long; `oc describe pod` does.")
+            .say("The pasted list does not say for how long; `oc describe pod` shows that.")
             .cite(deletion.request, "Terminating");
         with_hold(draft, hold.as_ref())
             .inferred_if(true)
@@ -99,19 +99,21 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
         return None;
     }
     let draft = check.about_pod(RULE.id, id, window).summary(match pod.fate {
-        Fate::Gone => format!("{} took {} to go after its deletion", check.title(pod), window.length()),
-        _ => format!("{} is still terminating {} after its deletion", check.title(pod), window.length()),
+        Fate::Gone => {
+            format!("{} took {} to terminate after it was deleted", check.title(pod), window.length())
+        }
+        _ => format!("{} is still Terminating {} after it was deleted", check.title(pod), window.length()),
     });
-    let assumed = if deletion.is_grace_assumed() { ", which is assumed" } else { "" };
+    let assumed = if deletion.is_grace_assumed() { " (assumed)" } else { "" };
     let still_there =
         deletion.stated.filter(|stated| pod.fate == Fate::Present && stated.line != deletion.request.line);
     let draft = draft
         .cite(deletion.request, "deletion requested")
-        .cite(pod.removal(), "removed at last")
-        .field(still_there.map(|stated| stated.line), "still in the API when gathered");
+        .cite(pod.removal(), "finally removed")
+        .field(still_there.map(|stated| stated.line), "still in the API at gather time");
     let draft = with_hold(draft, hold.as_ref())
         .say(format!("That is {overdue} past its grace period of {}{assumed}.", pod.grace.length))
-        .say_if(!is_stuck, "The data ends too soon to show that it stays.")
+        .say_if(!is_stuck, "The data ends too soon to tell whether it is stuck.")
         .fact("overdue_seconds", overdue.seconds())
         .fact("grace_seconds", pod.grace.length.seconds())
         .inferred_if(!is_stuck || deletion.is_deadline_inferred(check))
@@ -131,7 +133,9 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
 
 fn with_hold(draft: Draft, hold: Option<&Hold<'_>>) -> Draft {
     let Some(hold) = hold else {
-        let draft = draft.cause(Cause::Unknown.name()).say("Nothing that was gathered shows why.");
+        let draft = draft
+            .cause(Cause::Unknown.name())
+            .say("The gathered data does not show what delayed its termination.");
         return draft.needs_working_node().needs(PodFunction::Status, Fit::OVERLAP);
     };
     let ((cause, why, note), who) = (words(hold.by), draft.label.clone());
@@ -162,27 +166,27 @@ fn words(held_by: HeldBy<'_>) -> (&'static str, String, &'static str) {
     let container =
         |name: &str| if name.is_empty() { "A container".to_owned() } else { format!("Container {name}") };
     match held_by {
-        HeldBy::Container(name) => ("container-stop", format!("{} did not stop.", container(name)), "the container does not stop"),
-        HeldBy::ContainerRemoval(name) => ("container-stop", format!("{} could not be removed.", container(name)), "the container does not stop"),
+        HeldBy::Container(name) => ("container-stop", format!("{} did not stop.", container(name)), "the container did not stop"),
+        HeldBy::ContainerRemoval(name) => ("container-stop", format!("{} could not be removed.", container(name)), "the container did not stop"),
         HeldBy::SandboxStop(failure) => (
             "network-teardown",
             "Its sandbox and network could not be torn down.".to_owned(),
-            if failure.is_some() { "stopping the sandbox fails" } else { "stopping the sandbox begins" },
+            if failure.is_some() { "stopping the sandbox failed" } else { "started stopping the sandbox" },
         ),
-        HeldBy::SilentKubelet => ("kubelet-silent", "Its node has stopped reporting, and nothing shows that the kubelet heard of the deletion.".to_owned(), "its node stopped reporting"),
-HeldBy::Volume("") => ("volume-unmount", "Its volumes were not unmounted.".to_owned(), "the volume is not unmounted"),
-        HeldBy::Volume(name) => ("volume-unmount", format!("Volume {name} could not be unmounted."), "the volume is not unmounted"),
+        HeldBy::SilentKubelet => ("kubelet-silent", "Its node has stopped reporting, and nothing shows that the kubelet saw the deletion.".to_owned(), "its node stopped reporting"),
+HeldBy::Volume("") => ("volume-unmount", "Its volumes were not unmounted.".to_owned(), "volume not unmounted"),
+        HeldBy::Volume(name) => ("volume-unmount", format!("Volume {name} could not be unmounted."), "volume not unmounted"),
         HeldBy::Cgroup => ("cgroup-cleanup", "Its cgroup could not be removed.".to_owned(), "the cgroup is still there"),
-        HeldBy::Api => ("api-unreachable", "The kubelet could not reach the API server to finish the deletion.".to_owned(), "calls to the API server fail"),
+        HeldBy::Api => ("api-unreachable", "The kubelet could not reach the API server to finish the deletion.".to_owned(), "calls to the API server failed"),
         HeldBy::Finalizers([]) => (
             "finalizer",
-            "The kubelet finished and the object stayed, which is what a finalizer does. Only the Pod object can name it.".to_owned(),
-            "the kubelet has finished with it",
+            "The kubelet finished its cleanup but the Pod still exists, which points to a finalizer. The Pod object is needed to tell which one.".to_owned(),
+            "the kubelet finished its cleanup",
         ),
-        HeldBy::Finalizers(names) => ("finalizer", format!("It is held by finalizer {}.", list(names.iter().map(|name| &name.value), 3)), "has a finalizer"),
+        HeldBy::Finalizers(names) => ("finalizer", format!("Its deletion is blocked by finalizer {}.", list(names.iter().map(|name| &name.value), 3)), "has a finalizer"),
         HeldBy::SandboxStart { failed } => (
             "sandbox-never-ready",
-            "It was deleted while its sandbox was being made, and the sandbox never became ready.".to_owned(),
+            "It was deleted while its sandbox was being created, and the sandbox never became ready.".to_owned(),
             if failed { "the sandbox failed" } else { "sandbox requested" },
         ),
     }

@@ -8,10 +8,10 @@ use crate::timeline::{Run, Streak};
 pub static RULE: Rule = Rule {
     id: "pods-keep-failing",
     title: "Every pod of a workload fails and is replaced",
-    meaning: "The last three pods or more of a Job, a CronJob or another workload each ended with an error, and the pattern goes on to the end of the data. No container restarts, so it is no crash loop.",
+    meaning: "The last three or more pods of a Job, a CronJob or another workload each ended with an error, and this is still happening when the data ends. No container restarts, so this is not a CrashLoopBackOff.",
     usual_causes: "The same as for a crash loop: a bad config, or a dependency that is down.",
-    look_alikes: "A Job that fails and then succeeds is not reported. Pods that never start are reported by the step that fails.",
-    next: "Read the log of the newest failed pod.",
+    look_alikes: "A Job that fails and then succeeds is not reported. Pods that never start are reported by the rule for the step that fails.",
+    next: "Read the log of the newest failed pod with `oc logs <pod> -n <namespace> --all-containers`.",
     facts: &["pods", "exit_code", "error"],
     causes: Causes::NONE,
     resembles: None,
@@ -35,13 +35,13 @@ fn report(check: &Check<'_>, streak: &Streak) -> Option<Draft> {
             check.title(pod),
             count(streak.pods.len() - 1, "pod")
         ))
-        .say(format!("It exited with {code}."))
+        .say(format!("It exited with code {code}."))
         .impairs(PodFunction::Service)
         .fact("pods", streak.pods.len())
         .fact("exit_code", code)
         .repeats(streak.pods.len())
-        .beside(check.label(check.cluster.pod(first_id)), first.exit, "the first that failed")
-        .at(last.exit, format!("exited with {code}"))
+        .beside(check.label(check.cluster.pod(first_id)), first.exit, "the first pod that failed")
+        .at(last.exit, format!("exited with code {code}"))
         .with(last.error(), |draft, error| {
             let draft = draft.quote("Its last error", error.text).proof(
                 check.label(pod),

@@ -8,11 +8,11 @@ use crate::timeline::{Event, Fate, Pod, ProbeKills, probe_kills};
 
 pub static RULE: Rule = Rule {
     id: "probe-kill",
-    title: "The kubelet killed a container that failed its probe",
+    title: "The kubelet killed a container that failed its liveness or startup probe",
     meaning: "A liveness or startup probe failed often enough for the kubelet to restart the container.",
     usual_causes: "A process that hangs or starts slowly; a probe with too short a timeout on a busy node; a probe that depends on another service.",
-    look_alikes: "A failed probe alone kills nothing, and readiness probes never do. Probes fail as a matter of course while a pod stops.",
-    next: "Read the container's previous log up to the kill, and compare the probe's timeout with the node's load.",
+    look_alikes: "A single failed probe does not kill a container, and readiness probes never do. It is normal for probes to fail while a pod stops.",
+    next: "Read the log up to the kill with `oc logs <pod> -n <namespace> -c <container> --previous`, and check whether the probe's timeout is too short for the node's load.",
     facts: &["container", "kills", "error"],
     causes: Causes::Own(&["liveness", "startup"]),
     resembles: None,
@@ -44,7 +44,7 @@ fn report(check: &Check<'_>, id: PodId, kills: &ProbeKills<'_>) -> Option<Draft>
             times(total),
             probe.name()
         ))
-        .quote("The probe said", failure.map_or("", |failure| failure.detail()))
+        .quote("The probe's output", failure.map_or("", |failure| failure.detail()))
         .named_fact("container", container)
         .fact("kills", total)
         .repeats(total)
@@ -65,12 +65,12 @@ fn with_proof(draft: Draft, pod: &Pod<'_>, kills: &ProbeKills<'_>, last: &Event<
     match pod.container(kills.container).filter(|_| kills.restarts.is_some()) {
         Some(status) => draft
             .say(format!(
-                "No Event of a kill is left, but the probe failed {} around its restarts.",
+                "No Event about a kill remains, but the probe failed {} around the time of the restarts.",
                 times(last.count)
             ))
             .field(status.restarts.line, format!("restarted {}", times(status.restarts.value))),
         None if kills.is_inferred => draft
-            .say("The kubelet stopped it just after the probe failed; for a sidecar it logs no reason.")
+            .say("The kubelet stopped it just after the probe failed. The kubelet logs no reason when it stops a sidecar.")
             .cite(last, "told to stop"),
         None => draft.cite(last, "killed after its probe failed"),
     }

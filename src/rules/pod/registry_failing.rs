@@ -10,11 +10,11 @@ use crate::timeline::PULL;
 
 pub static RULE: Rule = Rule {
     id: "registry-failing",
-    title: "One registry fails the pulls of many workloads",
-    meaning: "Three workloads or more cannot pull from one registry, all for the same reason: it cannot be reached, its certificate is not trusted, it refuses the credentials, or it limits the rate. For any other reason, such as a missing image, it takes ten. It leads their findings.",
+    title: "Many workloads cannot pull images from one registry",
+    meaning: "Three or more workloads cannot pull from one registry, all for the same reason: it is unreachable, its certificate is not trusted, it rejects the credentials, or it is rate limiting. For any other reason, such as a missing image, ten workloads must be affected. Their findings are listed under this one.",
     usual_causes: "A registry, mirror or proxy that is down; a renewed certificate; an expired global pull secret.",
-    look_alikes: "An image that the registry does not have is that workload's own fault, unless many lack theirs, as with a mirror that was not filled.",
-    next: "Try a pull from that registry on a node, and check the registry, the proxy and the global pull secret.",
+    look_alikes: "A missing image is a problem of that one workload, unless many images are missing, as with an incomplete mirror.",
+    next: "Try to pull an image from that registry on a node, and check the registry, the proxy (`oc get proxy cluster -o yaml`) and the global pull secret.",
     facts: &["registry", "workloads", "seconds", "error"],
     causes: Causes::Own(&[
         "registry-unreachable",
@@ -92,11 +92,11 @@ fn report(registry: &str, window: Window, mut failures: Vec<&Draft>, cause: &'st
     };
     let draft = draft
         .summary(format!(
-            "pulls from {registry} failed for {}{}",
+            "image pulls from {registry} failed for {}{}",
             count(failures.len(), "workload"),
             window.for_how_long().replacen(' ', ", ", 1)
         ))
-        .say_if(nodes.len() > 1, format!("They are on {}.", count(nodes.len(), "node")))
+        .say_if(nodes.len() > 1, format!("Their pods are on {}.", count(nodes.len(), "node")))
         .cause(cause)
         .fact("registry", registry)
         .fact("workloads", failures.len())

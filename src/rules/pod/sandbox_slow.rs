@@ -6,11 +6,11 @@ use crate::timeline::{Event, Mark, Pod};
 
 pub static RULE: Rule = Rule {
     id: "sandbox-slow",
-    title: "A pod's sandbox takes 20 seconds or more",
-    meaning: "One attempt to make the sandbox was slow, nearly always in the CNI plugin. On its own this is routine. It matters when the delay changes an order, as it does for installers.",
-    usual_causes: "The network plugin waits for the API server, for its own start, or for a pod annotation.",
+    title: "Creating a pod's sandbox takes 20 seconds or more",
+    meaning: "One attempt to create the sandbox was slow, nearly always in the CNI plugin. On its own this is routine. It matters when the delay changes the order in which pods run, as it can for installer pods.",
+    usual_causes: "The network plugin is waiting for the API server, for its own startup, or for a pod annotation.",
     look_alikes: "Time spent waiting for volumes or between failed attempts is not counted. Without CRI-O's journal the time is inferred from the kubelet's lines.",
-    next: "Read the network pods' logs for that node and time.",
+    next: "Find the node's network pods with `oc get pods -A --field-selector spec.nodeName=<node>`, and read their logs for that time.",
     facts: &["seconds", "cni_seconds"],
     causes: Causes::NONE,
     resembles: Some(2_028_595),
@@ -63,11 +63,11 @@ fn report(check: &Check<'_>, id: PodId, asked: Mark, ready: Mark) -> Draft {
     let requested = pod.until(asked.time).iter().rfind(|event| event.line == asked.line).map(Event::mark);
     let draft = check
         .about_pod(RULE.id, id, window)
-        .summary(format!("the sandbox of {} took {}", check.title(pod), window.length()))
-        .say(cni.map(|cni| format!("{cni} of that went to the CNI plugin.")).unwrap_or_default())
+        .summary(format!("creating the sandbox for {} took {}", check.title(pod), window.length()))
+        .say(cni.map(|cni| format!("{cni} of that was spent in the CNI plugin.")).unwrap_or_default())
         .say_if(
             is_inferred,
-            "With no CRI-O journal, this is the time from the kubelet's last wait until it saw the sandbox.",
+            "There is no CRI-O journal, so this is estimated from the kubelet's log: from its last wait until it saw the sandbox.",
         )
         .fact("seconds", window.length().seconds())
         .at(ready, format!("sandbox ready after {}", window.length()))

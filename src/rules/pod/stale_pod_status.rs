@@ -8,11 +8,11 @@ use crate::timeline::{Mark, Pod};
 
 pub static RULE: Rule = Rule {
     id: "stale-pod-status",
-    title: "The API shows a phase that the node's history rules out",
-    meaning: "Five minutes or more before the gather the pod was evicted, refused or finished, or all its containers started, and its object still shows the phase from before. Controllers act on the object, so they do not replace or count the pod.",
+    title: "The API shows a stale phase for a pod",
+    meaning: "At least five minutes before the must-gather, the pod was evicted, was rejected, finished, or started all its containers, but its Pod object still shows the earlier phase. Controllers act on the Pod object, so they do not replace or count the pod.",
     usual_causes: "A kubelet bug that drops the final status; a kubelet that cannot reach the API server.",
-    look_alikes: "The object is read a little before the journal ends, so only what happened well before the gather counts. A pod that is being deleted is judged by pod-stuck-terminating.",
-    next: "Look for refused or failed status updates. `mustread logs --pod POD --grep status` shows them.",
+    look_alikes: "The Pod object is gathered a little before the journal ends, so only what happened well before the must-gather counts. Pods that are being deleted are covered by pod-stuck-terminating.",
+    next: "Look for rejected or failed status updates in `oc adm node-logs <node> -u kubelet`. `mustread logs INPUT --pod <pod> --grep status` shows the gathered ones.",
     facts: &["api_phase", "expected_phase", "seconds"],
     causes: Causes::NONE,
     resembles: Some(1_997_478),
@@ -40,11 +40,11 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
                 shown.value.name(),
                 window.length()
             ))
-            .say(format!("By its node's history it is {}.", expected.name()))
+            .say(format!("According to what happened on its node, it should be {}.", expected.name()))
             .fact("api_phase", shown.value.name())
             .fact("expected_phase", expected.name())
             .fact("seconds", window.length().seconds())
-            .field(shown.line, format!("{} when gathered", shown.value.name()))
+            .field(shown.line, format!("{} at gather time", shown.value.name()))
             .at(since, how)
             .needs(NodeFunction::ApiLink, Fit::Onset)
             .needs_working_node()
@@ -62,7 +62,7 @@ fn refused(pod: &Pod<'_>) -> Option<(Phase, Mark, &'static str)> {
         .runs
         .iter()
         .any(|run| run.start.is_some_and(|start| start.time > event.time || run.exit.is_none()));
-    let how = if matches!(event.kind, Kind::AdmissionRejected(_)) { "was refused" } else { "was evicted" };
+    let how = if matches!(event.kind, Kind::AdmissionRejected(_)) { "was rejected" } else { "was evicted" };
     (!is_alive || event.kind == Kind::Evicted).then_some((Phase::Failed, event.mark(), how))
 }
 

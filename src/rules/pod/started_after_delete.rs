@@ -7,10 +7,10 @@ use crate::timeline::Fate;
 pub static RULE: Rule = Rule {
     id: "started-after-delete",
     title: "A container starts after its pod's deletion was requested",
-    meaning: "The kubelet finishes a start that is under way before it looks at the deletion, so a deleted pod can still run. On its own this is routine. It does harm when what the container does must not happen late.",
+    meaning: "The kubelet finishes starting a pod before it handles the pod's deletion, so a deleted pod can still run. On its own this is routine. It is harmful when the container does something that must not happen late.",
     usual_causes: "A slow sandbox or image pull, during which the pod was deleted.",
-    look_alikes: "A new pod under the same name has its own timeline. A start that the kubelet noticed up to a second late is not counted.",
-    next: "Find out what the container did before it was stopped. `mustread timeline --pod POD` shows how long it ran.",
+    look_alikes: "A new pod with the same name has its own timeline. A start that the kubelet noticed up to a second late is not counted.",
+    next: "Find out what the container did before it was stopped. `mustread timeline INPUT --pod <pod>` shows how long it ran.",
     facts: &["after_seconds", "container"],
     causes: Causes::NONE,
     resembles: Some(2_028_595),
@@ -36,14 +36,14 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
         let draft = check
             .about_pod(RULE.id, id, window)
             .summary(format!(
-                "{} started {} after its deletion",
+                "{} started {} after the pod was deleted",
                 check.container_title(pod, run.name),
                 window.length()
             ))
             .say(run.exit.map(|exit| format!("It ran for {}.", exit.time - start.time)).unwrap_or_default())
             .fact("after_seconds", window.length().seconds())
             .named_fact("container", run.name)
-            .at(start, format!("started, {} after its deletion", window.length()))
+            .at(start, format!("started {} after the pod was deleted", window.length()))
             .cite(deletion, "deletion requested")
             .impairs(PodFunction::Stop);
         let is_over = run.exit.is_some() || pod.fate == Fate::Gone;

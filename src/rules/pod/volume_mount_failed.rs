@@ -8,11 +8,11 @@ use crate::timeline::MOUNT;
 
 pub static RULE: Rule = Rule {
     id: "volume-mount-failed",
-    title: "A pod cannot start because a volume does not mount",
-    meaning: "Attaching or mounting one of the pod's volumes fails, and the kubelet starts nothing in the pod until it works.",
+    title: "A pod cannot start because a volume does not mount (FailedMount)",
+    meaning: "One of the pod's volumes cannot be attached or mounted, and the kubelet starts none of the pod's containers until it can.",
     usual_causes: "A Secret or ConfigMap that does not exist yet; a volume still attached to another node; a CSI driver that is not running.",
-    look_alikes: "A mount that works within a minute is not reported: during an install most serving certificates are made a little after their pods.",
-    next: "Check that what the error names exists, and who should have made it. For a disk, read the CSI driver's log.",
+    look_alikes: "A mount that succeeds within a minute is not reported: during an install, most serving certificates are created shortly after their pods.",
+    next: "Read the pod's Events with `oc describe pod <pod> -n <namespace>`, and check that the Secret, ConfigMap or volume in the error exists. If it does not, find out what should have created it. For a disk, read the CSI driver's log.",
     facts: &["volume", "seconds", "attempts", "error"],
     causes: Causes::Of(Step::Mount),
     resembles: Some(1_997_478),

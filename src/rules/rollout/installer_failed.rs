@@ -9,11 +9,11 @@ use crate::timeline::{Event, InstallerRun, Pod, Rollout, RunError};
 
 pub static RULE: Rule = Rule {
     id: "installer-failed",
-    title: "An installer fails, or cannot be created",
+    title: "An installer pod fails, or cannot be created",
     meaning: "An installer pod exited with an error, or the operator could not create it. The operator retries with a growing delay. The finding says whether the node reached the revision later.",
-    usual_causes: "The API server or etcd was away; a ConfigMap or Secret of the revision is missing; the node's disk is full.",
-    look_alikes: "An installer that was deleted for a newer revision, or that stood back for one, did not fail. \"timed out waiting for the condition\" is never the cause, so the error before it is quoted.",
-    next: "Read the installer's log above the quoted error. `mustread revisions` shows the retries.",
+    usual_causes: "The API server or etcd was unavailable; one of the revision's ConfigMaps or Secrets is missing; the node's disk is full.",
+    look_alikes: "An installer pod that was deleted for a newer revision, or that exited because it found one, did not fail. \"timed out waiting for the condition\" is never the cause, so the error before it is quoted.",
+    next: "Read the installer's log before the quoted error with `oc logs <pod> -n <namespace>`. `mustread revisions INPUT` shows the retries.",
     facts: &["revision", "exit_code", "error"],
     causes: Causes::Of(Step::Exit),
     resembles: None,
@@ -102,10 +102,10 @@ fn exited<'c>(check: &Check<'c>, record: &Record<'_>, installer: &InstallerRun) 
             rollout.operand.name(),
             check.host(Some(rollout.node))
         ))
-        .with(code, |draft, code| draft.say(format!("It exited with {code}.")))
+        .with(code, |draft, code| draft.say(format!("It exited with code {code}.")))
         .fact("exit_code", code)
         .exited()
-        .at(installer.exit, code.map_or("exited".to_owned(), |code| format!("exited with {code}")))
+        .at(installer.exit, code.map_or("exited".to_owned(), |code| format!("exited with code {code}")))
         .field(
             pod.phase_line().filter(|_| pod.phase() == Some(Phase::Failed) && installer.exit.is_none()),
             "Failed",
@@ -175,7 +175,7 @@ fn not_created(check: &Check<'_>, record: &Record<'_>, note: &Event<'_>) -> Opti
             rollout.operand.name(),
             check.host(Some(rollout.node))
         ))
-        .beside("operator", note.mark(), "cannot create the installer");
+        .beside("operator", note.mark(), "could not create the installer pod");
     Some(conclude(
         check,
         record,
@@ -197,12 +197,12 @@ fn conclude(
     let draft = Draft { fold_key, ..draft }
         .say(outcome)
         .quote("The error", error)
-        .say_if(error.is_empty(), "It left no record of why.")
+        .say_if(error.is_empty(), "The data does not show why the installer failed.")
         .fact("revision", revision)
         .beside(
             "operator",
             rollout.reached(revision).map(Event::mark),
-            "the node reached the revision, or a later one",
+            "the node reached this revision or a later one",
         )
         .impairs(Resource::Installers(rollout.operand))
         .impairs(Resource::Rollout(rollout.operand, rollout.node));
@@ -215,12 +215,14 @@ fn outcome(check: &Check<'_>, record: &Record<'_>, revision: u32, when: Time) ->
     let later = &record.successes[record.successes.partition_point(|(finished, _)| *finished <= when)..];
     match later.iter().find(|(_, next)| *next >= revision) {
         Some((_, next)) if *next > revision => {
-            (State::Recovered, format!("Revision {next} was installed there later."))
+            (State::Recovered, format!("Revision {next} was installed on the node later."))
         }
         success if success.is_some() || record.rollout.is_at(revision) => {
-            (State::Recovered, "The node got there later.".to_owned())
+            (State::Recovered, "The node reached the revision later.".to_owned())
         }
-        _ if is_overtaken => (State::Recovered, "A newer revision was installed there already.".to_owned()),
+        _ if is_overtaken => {
+            (State::Recovered, "A newer revision was already installed on the node.".to_owned())
+        }
         _ if is_stuck(check, record, revision, when) => {
             (State::Ongoing, format!("The node has not reached revision {revision}."))
         }

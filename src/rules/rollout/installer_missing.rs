@@ -8,11 +8,11 @@ use crate::timeline::{Event, Fate, InstallerRun, Rollout};
 
 pub static RULE: Rule = Rule {
     id: "installer-missing",
-    title: "The operator cannot find its installer, or the installer stays Pending",
-    meaning: "The operator waits for an installer pod that is gone, or that has not started after five minutes. The rollout of that operand stops at this node.",
-    usual_causes: "Something deleted the pod; the node is down or cannot start pods; an old installer is stuck terminating.",
-    look_alikes: "In 4.0 the message begins \"0 nodes are failing\", and the real trouble is in its second line. An installer that disappears once and is made again is routine.",
-    next: "Check that the node is ready and can start other pods. `mustread timeline --pod POD` shows how far the installer got.",
+    title: "An installer pod is missing or stuck in Pending",
+    meaning: "The operator is waiting for an installer pod that no longer exists, or that has not started after five minutes. That component's rollout stops at this node.",
+    usual_causes: "Something deleted the pod; the node is down or cannot start pods; an old installer pod is stuck in Terminating.",
+    look_alikes: "In OpenShift 4.0 the message begins \"0 nodes are failing\", and the real problem is in its second line. An installer pod that disappears once and is recreated is routine.",
+    next: "Check that the node is Ready and can start other pods with `oc describe node <node>`. `mustread timeline INPUT --pod <pod>` shows how far the installer got.",
     facts: &["revision", "error"],
     causes: Causes::Own(&["not-found", "pending"]),
     resembles: None,
@@ -60,7 +60,7 @@ fn complained_of(check: &Check<'_>, rollout: &Rollout<'_>, notes: &[&Event<'_>])
     let first = notes.first()?;
     let (revision, cause, what) = match first.kind {
         Kind::InstallerMissing { revision } => (revision, "not-found", "cannot be found"),
-        Kind::InstallerPending { revision } => (revision, "pending", "stays Pending"),
+        Kind::InstallerPending { revision } => (revision, "pending", "is stuck in Pending"),
         _ => return None,
     };
     let current = notes.iter().find(|note| note.source == Origin::Object);
@@ -82,11 +82,11 @@ fn complained_of(check: &Check<'_>, rollout: &Rollout<'_>, notes: &[&Event<'_>])
         .cause(cause)
         .summary(format!("{label} of {} {what}", place(check, rollout)))
         .say(if state == State::Recovered {
-            "The rollout went on."
+            "The rollout continued."
         } else {
             "The operator is waiting for it."
         })
-        .quote("Its reason", first.detail())
+        .quote("The reason", first.detail())
         .fact("revision", revision)
         .beside("operator", current.unwrap_or(first).mark(), format!("{label} {what}"));
     Some(if state == State::Recovered {
@@ -124,7 +124,7 @@ fn pending(check: &Check<'_>, rollout: &Rollout<'_>, installer: &InstallerRun) -
         ))
         .fact("revision", installer.revision)
         .cite(arrival, "added")
-        .field(pod.phase_line(), "Pending when gathered");
+        .field(pod.phase_line(), "Pending at gather time");
     Some(
         draft
             .inferred_if(!is_stated)

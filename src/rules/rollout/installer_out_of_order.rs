@@ -10,10 +10,10 @@ use crate::timeline::{InstallerRun, Mark, Pod, Rollout};
 pub static RULE: Rule = Rule {
     id: "installer-out-of-order",
     title: "An older revision's installer runs after a newer one's",
-    meaning: "Two installers of one operand ran on one node in the wrong order. The last write of the manifest wins, so the node goes back to the older revision, and the operator waits for the newer one for good. It has recovered if the older installer wrote nothing, or a later revision replaced it.",
-    usual_causes: "From 4.8 the operator deletes an unfinished installer and starts the next without waiting. If the first is held up in its sandbox, the kubelet still runs it afterwards.",
-    look_alikes: "Retries of one revision, other nodes and operands, a restarted kubelet's replay, and the startup monitor's fallback. From 4.10 a late installer should exit with \"more recent revision present on node\", which is harmless.",
-    next: "Force a new revision by setting spec.forceRedeploymentReason on the operator's object. `mustread revisions` shows every write.",
+    meaning: "Two installer pods of one component ran on a node in the wrong order. The last one to write the manifest wins, so the node goes back to the older revision, and the operator waits forever for the newer one. The finding counts as recovered if the older installer wrote nothing, or a later revision replaced it.",
+    usual_causes: "Since OpenShift 4.8, the operator deletes an unfinished installer pod and starts the next one without waiting. If the first one's sandbox is slow to be created, the kubelet still runs it afterwards.",
+    look_alikes: "These are not reported: retries of one revision, installers of other nodes or components, pods that a restarted kubelet logs again, and the startup monitor's fallback. Since OpenShift 4.10, a late installer should exit with \"more recent revision present on node\", which is harmless.",
+    next: "Force a new revision by setting spec.forceRedeploymentReason on the operator's resource (etcd, kubeapiserver, kubecontrollermanager or kubescheduler, named cluster). `mustread revisions INPUT` shows every manifest write.",
     facts: &["older_revision", "newer_revision", "late_by_seconds"],
     causes: Causes::NONE,
     resembles: Some(2_028_595),
@@ -183,7 +183,7 @@ impl<'r, 'c> Race<'r, 'c> {
         let started = match (older.start, pod.deletion().filter(|deletion| deletion.time < late.time)) {
             (None, _) => "ran".to_owned(),
             (_, None) => "started".to_owned(),
-            (_, Some(deletion)) => format!("started, {} after its deletion", late.time - deletion.time),
+            (_, Some(deletion)) => format!("started {} after it was deleted", late.time - deletion.time),
         };
         let sandbox = pod
             .first(|kind| matches!(kind, Kind::SandboxRequested { .. }))
@@ -202,7 +202,7 @@ impl<'r, 'c> Race<'r, 'c> {
 
     fn cite_others(&self, draft: Draft) -> Draft {
         let (newer, who) = (self.newer, self.check.label(self.check.cluster.pod(self.newer.pod)));
-        let finds = format!("wants revision {}, finds {}", newer.revision, self.older.revision);
+        let finds = format!("expected revision {} but found {}", newer.revision, self.older.revision);
         draft
             .beside(who, self.early, if newer.start.is_some() { "started" } else { "ran" })
             .beside(
@@ -211,14 +211,14 @@ impl<'r, 'c> Race<'r, 'c> {
                 format!("wrote revision {}", newer.revision),
             )
             .with(self.complaints(), |draft, (first, window)| {
-                draft.beside("operator", first, format!("{finds}, for {}", window.length()))
+                draft.beside("operator", first, format!("{finds} (for {})", window.length()))
             })
             .with(self.reverted_mirror(), cite_mirror)
     }
 }
 
 fn cite_mirror(draft: Draft, revision: &Stated<u32>) -> Draft {
-    draft.proof("static pod", None, revision.line, format!("at revision {} when gathered", revision.value))
+    draft.proof("static pod", None, revision.line, format!("at revision {} at gather time", revision.value))
 }
 
 fn report<'c>(
@@ -234,20 +234,22 @@ fn report<'c>(
         Aftermath::PutRight => (
             State::Recovered,
             Severity::Warning,
-            "may have overwritten its manifest. The node has a newer revision again.",
+            "may have overwritten the newer manifest. The node is now on a newer revision again.",
         ),
         Aftermath::Reverted => (
             State::Ongoing,
             Severity::Critical,
-            "overwrote its manifest. The old revision was still in force at the end of the data.",
+            "overwrote the newer manifest. The node was still on the old revision at the end of the data.",
         ),
-        Aftermath::Unknown if older.wrote.is_some() => {
-            (State::Unknown, Severity::Error, "overwrote its manifest. Nothing shows that it was put right.")
-        }
+        Aftermath::Unknown if older.wrote.is_some() => (
+            State::Unknown,
+            Severity::Error,
+            "overwrote the newer manifest. Nothing shows that this was fixed.",
+        ),
         Aftermath::Unknown => (
             State::Unknown,
             Severity::Error,
-            "has likely overwritten its manifest. Nothing shows that it did no harm.",
+            "probably overwrote the newer manifest. Nothing in the data rules that out.",
         ),
     };
     let rewritten = race.rewritten().filter(|_| aftermath != Aftermath::Harmless);
@@ -281,7 +283,10 @@ fn with_revisions(
     let place = format!("{} on {}", rollout.operand.name(), check.host(Some(rollout.node)));
     let summary = match draft.state {
         State::Ongoing => format!("{place} went back from revision {} to {older}", newer.revision),
-        _ => format!("{place} ran installer {older} after installer {}", newer.revision),
+        _ => format!(
+            "{place} ran the installer for revision {older} after the one for revision {}",
+            newer.revision
+        ),
     };
     let did_harm = draft.severity > Severity::Info;
     draft.pods.push(Subject::Life(newer.pod));
@@ -318,10 +323,10 @@ fn by_mirror(check: &Check<'_>, rollout: &Rollout<'_>) -> Option<Draft> {
     let draft = check.about_named(RULE.id, rollout, &name, window).graded(State::Ongoing, Severity::Critical);
     let draft = with_revisions(check, draft, rollout, revision.value, newer)
         .say(format!(
-            "The kubelet read a manifest of revision {} {late_by} after revision {} was written.",
+            "The kubelet read a manifest of revision {} on the node {late_by} after revision {} was written.",
             revision.value, newer.revision
         ))
-        .say("The installer that wrote it left no trace.")
+        .say("The data has no trace of the installer that wrote it.")
         .fact("late_by_seconds", late_by.seconds())
         .beside(
             check.label(check.cluster.pod(newer.pod)),

@@ -9,10 +9,10 @@ use crate::timeline::Pod;
 pub static RULE: Rule = Rule {
     id: "mirror-pod-failing",
     title: "The kubelet keeps failing to create or delete a mirror pod",
-    meaning: "A static pod shows in the API only through its mirror. When calls to create or delete the mirror fail for two minutes or more, the API shows the wrong revision or none, and the operator waits.",
-    usual_causes: "The API server is away; an admission webhook or policy refuses the mirror; its namespace does not exist.",
-    look_alikes: "Each rollout deletes the outdated mirror, and \"already exists\" is harmless. Neither stops a container.",
-    next: "If the error is a refused connection, find out why the API server is down. Otherwise it names what refuses the pod.",
+    meaning: "A static pod is visible in the API only through its mirror pod. When calls to create or delete the mirror pod fail for two minutes or more, the API shows the wrong revision or none, and the operator waits.",
+    usual_causes: "The API server is unavailable; an admission webhook or policy rejects the mirror pod; its namespace does not exist.",
+    look_alikes: "Each rollout deletes the outdated mirror pod, and \"already exists\" is harmless. Neither stops a container.",
+    next: "If the error is \"connection refused\", find out why the API server is down; otherwise the error says what rejected the pod.",
     facts: &["seconds", "error"],
     causes: Causes::Of(Step::ApiCall),
     resembles: Some(1_917_133),
@@ -51,15 +51,15 @@ fn check(check: &Check<'_>) -> Vec<Draft> {
             let draft = check
                 .about_pod(RULE.id, id, episode.window)
                 .summary(format!(
-                    "the kubelet could not {} the mirror of {}{}",
+                    "the kubelet could not {} the mirror pod of {}{}",
                     action.verb(),
                     check.title(pod),
                     episode.window.for_how_long()
                 ))
                 .quote("The error", last.detail())
                 .fact("seconds", episode.window.length().seconds())
-                .cite(episode.first(), format!("cannot {} the mirror pod", first_action.verb()))
-                .cite(settled, "the mirror changed")
+                .cite(episode.first(), format!("could not {} the mirror pod", first_action.verb()))
+                .cite(settled, "the mirror pod changed")
                 .impairs(PodFunction::Service)
                 .with(pod.node, |draft, node| {
                     draft.needs(Resource::StaticPod(node, pod.name.to_owned()), Fit::Onset)

@@ -12,10 +12,10 @@ use crate::timeline::{Age, OperatorTrouble, Stage};
 pub static RULE: Rule = Rule {
     id: "operator-degraded",
     title: "A ClusterOperator is Degraded, Failing or not Available",
-    meaning: "An operator reports that it cannot do its job, in its object, its Events or its log. The finding quotes each sub-condition, causes before symptoms, and sits under the pod that the message names.",
+    meaning: "An operator reports, in its ClusterOperator, its Events or its log, that it cannot do its job. The finding quotes each sub-condition, causes before symptoms, and is listed under the pod that the message names.",
     usual_causes: "Nearly always another fault: a pod that cannot start or stop, an installer, a node, or the API server.",
-    look_alikes: "Most operators are Degraded or not Available for part of an install or an upgrade, which is routine once it is over.",
-    next: "Start from the first quoted condition; those after it usually follow from it.",
+    look_alikes: "Most operators are Degraded or not Available for part of an install or an upgrade. That is routine if they recover.",
+    next: "Run `oc describe clusteroperator <name>`, and start with the first condition quoted here, because the others usually follow from it.",
     facts: &["operator", "reason", "conditions", "seconds"],
     causes: Causes::NONE,
     resembles: Some(2_009_646),
@@ -93,7 +93,7 @@ fn report(check: &Check<'_>, window: Window, mut spell: Vec<&OperatorTrouble<'_>
             draft.proof(operator, Some(main.window.to), end.line, "the condition cleared")
         })
         .summary(format!("operator {operator} {tense} {conditions}"))
-        .say_if(is_wordless, format!("Its reason is {}; it gives no message.", main.condition.reason))
+        .say_if(is_wordless, format!("It gives the reason {} and no message.", main.condition.reason))
         .fact("operator", operator)
         .fact("reason", main.condition.reason.as_str())
         .fact("conditions", words)

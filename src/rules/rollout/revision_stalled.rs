@@ -10,11 +10,11 @@ use crate::timeline::{Event, Rollout};
 
 pub static RULE: Rule = Rule {
     id: "revision-stalled",
-    title: "A node waits for a revision far longer than a rollout takes",
-    meaning: "The operator has wanted a revision on a node for ten minutes or more. One node is rolled at a time, so the others wait too. Nodes that sit at revision 0 with no installer are reported as well.",
-    usual_causes: "An older installer overwrote the manifest; the installer keeps failing; the new static pod does not become ready; the revision's ConfigMaps cannot be made.",
-    look_alikes: "An API server takes over four minutes to drain, during which the operator finds the old revision. Nodes skip revisions as a matter of course.",
-    next: "See what the operator is waiting for. `mustread revisions` shows each installer and write on that node.",
+    title: "A static-pod rollout is stuck on a node",
+    meaning: "The operator has waited ten minutes or more for a node to reach a revision. Nodes are updated one at a time, so the others wait too. Nodes that stay at revision 0 with no installer pod are also reported.",
+    usual_causes: "An older installer overwrote the manifest; the installer keeps failing; the new static pod does not become ready; the revision's ConfigMaps cannot be created.",
+    look_alikes: "An API server takes over four minutes to shut down gracefully, and the operator sees the old revision during that time. It is normal for nodes to skip revisions.",
+    next: "Check the installer and static pods with `oc get pods -n <namespace> -o wide` to see what the operator is waiting for. `mustread revisions INPUT` shows each installer and manifest write on that node.",
     facts: &["wanted_revision", "found_revision", "seconds"],
     causes: Causes::Own(&["static-pod", "readiness", "installer", "no-installer", "unknown"]),
     resembles: Some(2_028_595),
@@ -71,8 +71,10 @@ fn describe(wait: Option<Wait>) -> (&'static str, &'static str) {
 
 /// The words and figures that every stall has.
 fn stall(draft: Draft, what: &str, wanted: u32, found: Option<u32>) -> Draft {
-    let (length, at) =
-        (draft.window().length(), found.map(|found| format!(", at revision {found}")).unwrap_or_default());
+    let (length, at) = (
+        draft.window().length(),
+        found.map(|found| format!(" while at revision {found}")).unwrap_or_default(),
+    );
     let draft = draft.summary(format!("{what} waited {length} for revision {wanted}{at}"));
     draft.fact("wanted_revision", wanted).fact("found_revision", found).fact("seconds", length.seconds())
 }
@@ -130,17 +132,21 @@ fn waiting(
     let mut draft = about(check, rollout, window, wanted, found)
         .cause(cause)
         .say(why)
-        .say(if seen.is_some() { "" } else { "The start of the wait is estimated from that of the rollout." })
+        .say(if seen.is_some() {
+            ""
+        } else {
+            "The start of the wait is estimated from the start of the rollout."
+        })
         .inferred_if(seen.is_none())
-        .beside("operator", notes.first().map(|note| note.mark()), format!("wants revision {wanted}"))
+        .beside("operator", notes.first().map(|note| note.mark()), format!("waiting for revision {wanted}"))
         .beside("operator", latest.filter(|latest| latest.time > began).map(Event::mark), "still waiting")
-        .beside("operator", reached.map(Event::mark), "the node got there");
+        .beside("operator", reached.map(Event::mark), "the node reached the revision");
     if let Some((_, status)) = target {
         draft = draft.proof(
             "operator",
             None,
             status.current.line,
-            format!("at revision {} when gathered", status.current.value),
+            format!("at revision {} at gather time", status.current.value),
         );
     }
     Some(check.grade_harm(draft, state))
@@ -184,12 +190,12 @@ fn never_begun(check: &Check<'_>, rollout: &Rollout<'_>) -> Option<Draft> {
         Window::new(object.progressing_since.max(busy).filter(|_| is_idle)?, check.cluster.state.snapshot?);
     let draft = about(check, rollout, window, wanted, Some(status.current.value))
         .cause("no-installer")
-        .say("No installer was started for it.")
+        .say("No installer pod was started for that revision.")
         .proof(
             "operator",
             None,
             status.current.line,
-            format!("at revision {} when gathered", status.current.value),
+            format!("at revision {} at gather time", status.current.value),
         )
         .proof(
             "operator",
@@ -221,8 +227,8 @@ fn of_unknown_operand(check: &Check<'_>) -> Vec<Draft> {
             wanted,
             found,
         );
-        let draft = draft.cause(cause).say(why).say("The lines do not say which operator wrote them.");
-        let draft = draft.beside("operator", first.mark(), format!("wants revision {wanted}")).beside(
+        let draft = draft.cause(cause).say(why).say("The log lines do not say which operator wrote them.");
+        let draft = draft.beside("operator", first.mark(), format!("waiting for revision {wanted}")).beside(
             "operator",
             last.mark(),
             "still waiting",

@@ -9,11 +9,11 @@ use crate::timeline::{Event, GraceSource, Node, Pod, Rollout};
 
 pub static RULE: Rule = Rule {
     id: "static-pod-not-recreated",
-    title: "A static pod is removed or replaced, and no successor starts",
-    meaning: "A manifest was removed or rewritten, and 150 s after the old pod's grace period nothing runs under that name. The operator's own complaint that a static pod did not show up counts too.",
-    usual_causes: "A manifest that comes back unchanged keeps its UID, and some kubelets take that pod for finished; the old pod never ends; the new manifest is invalid.",
-    look_alikes: "The bootstrap control plane and the startup monitor are removed for good, which is normal while the API stays up. An API server drains for minutes before its successor starts.",
-    next: "Check that the manifest is in /etc/kubernetes/manifests on the node. If it is, restarting the kubelet starts it.",
+    title: "A static pod is removed or replaced, and no new pod starts",
+    meaning: "A static pod's manifest was removed or rewritten, and 150 s after the old pod's grace period ended, no pod with that name is running. This is also reported when the operator itself says that a static pod did not show up.",
+    usual_causes: "A manifest that comes back unchanged keeps its UID, and some kubelet versions treat that pod as finished; the old pod never stops; the new manifest is invalid.",
+    look_alikes: "The bootstrap control plane and the startup monitor are removed permanently, which is normal as long as the API stays up. An API server takes minutes to shut down before its replacement starts.",
+    next: "Check that the manifest is on the node with `oc debug node/<node> -- ls -l /host/etc/kubernetes/manifests`. If it is, restarting the kubelet starts the pod.",
     facts: &["seconds", "revision", "error"],
     causes: Causes::Own(&["not-replaced", "not-started"]),
     resembles: Some(1_917_133),
@@ -110,18 +110,18 @@ fn removed(check: &Check<'_>, absence: &Absence<'_>) -> Option<Draft> {
     let operand = Operand::of_namespace(pod.namespace).or(kind.is_api_server.then_some(Operand::ApiServer));
     let draft = with_claims(check.about_pod(RULE.id, id, window), pod.name, operand)
         .cause(if added.is_some() { "not-started" } else { "not-replaced" })
-        .summary(format!("static pod {} was gone for {}", check.title(pod), window.length()))
+        .summary(format!("static pod {} was missing for {}", check.title(pod), window.length()))
         .say(absence.sentence())
         .say_if(took_the_api, "The API server was unreachable at the end of that time.")
         .quote("A manifest could not be read", invalid.map_or("", |invalid| invalid.detail()))
         .fact("seconds", window.length().seconds())
         .cite(removal, "manifest removed")
         .cite(added, "manifest added")
-        .cite(start, "a successor started")
+        .cite(start, "the new pod started")
         .beside(
             "kubelet",
             api_failure.filter(|_| took_the_api).map(Event::mark),
-            "cannot reach the API server",
+            "could not reach the API server",
         )
         .like_bug_if(took_the_api)
         .inferred_if(node.is_excerpt);
@@ -145,9 +145,9 @@ fn is_bootstrap_machine(check: &Check<'_>, node: &Node<'_>) -> bool {
 impl Absence<'_> {
     fn sentence(&self) -> &'static str {
         match (self.added, self.start) {
-            (_, Some(_)) => "A successor started only then.",
-            (Some(_), None) => "A manifest came back, but the kubelet never started it.",
-            (None, None) => "Its manifest was removed, and no other took its place.",
+            (_, Some(_)) => "Only then did a new pod start.",
+            (Some(_), None) => "A manifest was added again, but the kubelet never started the pod.",
+            (None, None) => "Its manifest was removed, and no new one replaced it.",
         }
     }
 
@@ -224,10 +224,10 @@ fn missed_by_operator(check: &Check<'_>, rollout: &Rollout<'_>) -> Vec<Draft> {
                 rollout.operand.name(),
                 check.host(Some(rollout.node))
             ))
-            .say("Its installer succeeded, and the operator saw no static pod of that revision in time.")
+            .say("Its installer succeeded, but the operator timed out waiting for a static pod of that revision.")
             .fact("revision", revision)
             .beside("operator", notes[0].mark(), "the static pod did not show up")
-            .beside("operator", rollout.reached(revision).map(Event::mark), "the node got there");
+            .beside("operator", rollout.reached(revision).map(Event::mark), "the node reached the revision");
         Some(check.grade_harm(draft, state))
     };
     notes.chunk_by(|a, b| a.kind == b.kind).filter_map(report).collect()

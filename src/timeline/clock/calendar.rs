@@ -8,12 +8,11 @@ use crate::model::{Clock, Duration, Stamp, StreamId, Time};
 use crate::parse::{Observations, Parsed};
 use crate::timeline::clock::ages;
 
-const UNDATED: &str =
-    "Some text has no clock, so its times count back from the end of the data, and may be too late.";
+const UNDATED: &str = "Some text has no timestamps, so its times are counted back from the end of the data and may be too late.";
 
-const ONLY_AGES: &str = "Nothing dates the pasted output, so its times are given as ages.";
+const ONLY_AGES: &str = "The pasted output has no date, so its times are shown as ages.";
 const AGES_BESIDE_DATES: &str =
-    "Pasted output gives some times only as ages, such as 5m, so lengths of time are estimates.";
+    "The pasted output gives some times only as ages, such as 5m, so durations are estimates.";
 
 struct StreamClock {
     months: TwelveMonths,

@@ -130,7 +130,7 @@ impl Years {
 
         let from = |source: &str| {
             let unused = if self.given.is_some() { ", not from --year" } else { "" };
-            Some(format!("Log lines carry no year; it is taken from {source}{unused}."))
+            Some(format!("The log lines have no year, so it is taken from {source}{unused}."))
         };
         let starting_in = |year: i32| {
             let first = self.first_day.utc();
@@ -140,14 +140,16 @@ impl Years {
         };
         match (gathered, own.or(input_dated), self.given, self.latest) {
             (Some(gathered), ..) => {
-                (self.end_after_gather(gathered, input_dated, file), from("the time of the gather"))
+                (self.end_after_gather(gathered, input_dated, file), from("the time of the must-gather"))
             }
             (_, Some(dated), ..) => {
-                (self.end_after(dated, file), from("the dated lines and objects beside them"))
+                (self.end_after(dated, file), from("other lines and objects that have a date"))
             }
             (_, _, Some(year), _) => (
                 starting_in(year),
-                Some(format!("Log lines carry no year; the first is taken to be in {year}, as --year says.")),
+                Some(format!(
+                    "The log lines have no year, so the first is assumed to be from {year}, as --year says."
+                )),
             ),
             (.., Some(latest)) => (self.end_after(latest, file), from("another input")),
             _ => {
@@ -155,7 +157,7 @@ impl Years {
                 (
                     starting_in(year),
                     Some(format!(
-                        "Nothing in the input gives a year, so {year} stands in. Give it with --year."
+                        "Nothing in the input gives a year, so {year} is assumed. Set it with --year."
                     )),
                 )
             }

@@ -161,14 +161,14 @@ impl<'p> Zones<'p> {
             (None, None) => (
                 fixed(Duration::ZERO),
                 Some(
-                    "Times without a zone are taken as UTC. If they are not, give the zone with --tz."
+                    "Times without a time zone are assumed to be UTC. If they are not, set the zone with --tz."
                         .to_owned(),
                 ),
             ),
             (None, Some(skew)) => {
                 let hours = skew.seconds().abs() / 3600.0;
                 let note = format!(
-                    "The journal's prefix and the kubelet's own time are {hours} h apart, and the kubelet's is taken as UTC. If it is not, give the prefix's zone with --tz."
+                    "The journal's timestamps and the kubelet's own are {hours} h apart, and the kubelet's are assumed to be UTC. If they are not, set the journal's time zone with --tz."
                 );
                 (
                     Offsets::Seen(skews.iter().map(|(at, skew)| (*at, Duration::ZERO - *skew)).collect()),

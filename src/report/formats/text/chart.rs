@@ -133,7 +133,7 @@ pub fn draw(page: &mut Page, timeline: &Timeline, pods: &[(String, &PodTimeline)
         .map(|((_, mark, _, name), _)| format!("{mark} {name}"));
     let legend: Vec<String> = legend
         .chain(["D deleted".to_owned()])
-        .chain(has_trouble.then(|| "! node trouble".to_owned()))
+        .chain(has_trouble.then(|| "! node problem".to_owned()))
         .collect();
     page.styled(0, DIM, &legend.join("  "));
     if pods.len() > drawn.len() {
@@ -141,7 +141,7 @@ pub fn draw(page: &mut Page, timeline: &Timeline, pods: &[(String, &PodTimeline)
             0,
             DIM,
             &format!(
-                "The chart has the first {most} of {} pods; choose with --pod, --namespace or --since.",
+                "The chart shows the first {most} of {} pods; narrow it with --pod, --namespace or --since.",
                 pods.len()
             ),
         );

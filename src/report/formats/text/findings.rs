@@ -71,7 +71,7 @@ fn footer(page: &mut Page, report: &Report, hidden: &[&Finding], detail: Detail)
     let is_quiet = !report.leads().any(prose::is_problem);
     page.blank();
     for gap in prose::gaps(report, |gap| !gap.prevents_clear && (is_quiet || detail.all)) {
-        page.labelled(0, "not seen: ", DIM, &gap);
+        page.labelled(0, "not checked: ", DIM, &gap);
     }
     let routine = match hidden {
         [] => String::new(),
@@ -149,7 +149,7 @@ pub fn story(page: &mut Page, lead: &Finding, parts: &[&Finding], year_known: bo
     let advice = prose::advice(lead);
     if prose::is_problem(lead) && !advice.is_empty() {
         page.blank();
-        page.styled(2, DIM, &format!("{advice} More: mustread explain {}", lead.rule));
+        page.styled(2, DIM, &format!("{advice} More about this rule: mustread explain {}", lead.rule));
     }
 }
 
@@ -158,7 +158,7 @@ fn chain(page: &mut Page, chain: &Chain<'_>, year_known: bool, detail: Detail) {
     let mut explained = HashSet::new();
     if !chain.path.is_empty() {
         page.blank();
-        page.labelled(2, "Chain: ", BOLD, &chain.path);
+        page.labelled(2, "From cause to effect: ", BOLD, &chain.path);
     }
     for (heading, branches) in chain.sections() {
         page.blank();
@@ -179,7 +179,10 @@ fn chain(page: &mut Page, chain: &Chain<'_>, year_known: bool, detail: Detail) {
         if chain.sections().next().is_none() {
             page.blank();
         }
-        page.paragraph(2, &format!("Also in this story: {}.", prose::tally(chain.rest.iter().copied(), 6)));
+        page.paragraph(
+            2,
+            &format!("Other related findings: {}.", prose::tally(chain.rest.iter().copied(), 6)),
+        );
     }
 }
 
@@ -221,7 +224,7 @@ fn unrecognised(page: &mut Page, report: &Report) {
         return;
     }
     page.blank();
-    page.heading("The most frequent error lines that no rule knows:");
+    page.heading("The most frequent error lines that no rule recognises:");
     for group in &report.unrecognised {
         page.labelled(2, &format!("{:>6}  ", group.count), BOLD, &group.wording);
         let pods = if group.pods.is_empty() {

@@ -45,9 +45,9 @@ pub fn summary(page: &mut Page, timeline: &Timeline) {
     };
     let steps = STEPS.iter().map(|(kind, verb)| (those(&|event| event.kind == kind.name()), *verb));
     let others = [
-        (those(&PodEvent::is_unplanned_exit), "lost a container"),
-        (those(&|event| event.is_trouble), "met errors"),
-        (timeline.pods.len() - those(&|_| true), "had no event"),
+        (those(&PodEvent::is_unplanned_exit), "had a container exit unexpectedly"),
+        (those(&|event| event.is_trouble), "had errors"),
+        (timeline.pods.len() - those(&|_| true), "had no events"),
     ];
     let counts = steps
         .chain(others)
@@ -83,7 +83,7 @@ fn of_node(node: &NodeTimeline) -> String {
     let parts = [
         node.covered.is_empty().then(|| "no journal".to_owned()),
         Some(list(own, FEW)).filter(|own| !own.is_empty()),
-        (!rules.is_empty()).then(|| format!("trouble: {}", list(rules, FEW))),
+        (!rules.is_empty()).then(|| format!("problems: {}", list(rules, FEW))),
     ];
     let told = parts.into_iter().flatten().join("; ");
     if told.is_empty() {
@@ -168,7 +168,7 @@ fn joined<'t>(group: &[&Candidate<'t>]) -> Row<'t> {
     let labels: Vec<&str> = group.iter().map(|candidate| candidate.row.label.as_str()).unique().collect();
     let mut row = first.row.clone();
     if group.len() > 1 {
-        let until = last.row.citation.time.map(|time| format!(" to {}", time.clock())).unwrap_or_default();
+        let until = last.row.citation.time.map(|time| format!(" until {}", time.clock())).unwrap_or_default();
         row.words = format!("{}{until}", first.kind);
     }
     if labels.len() > 1 {

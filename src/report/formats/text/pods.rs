@@ -49,7 +49,7 @@ pub fn render(list: &PodList) -> String {
     identified(&mut page, &list.identified);
     page.table(0, &header, list.pods.iter().zip(rows).map(named));
     page.blank();
-    page.styled(0, DIM, &format!("{}. START is from arrival to the first container's start, STOP from deletion to removal. Names are shortened; --format json has them whole.", count(list.pods.len(), "pod")));
+    page.styled(0, DIM, &format!("{}. START is the time from the pod's arrival to its first container's start. STOP is the time from deletion to removal. Names are shortened; --format json has the full names.", count(list.pods.len(), "pod")));
     page.finish()
 }
 
@@ -58,7 +58,10 @@ pub fn identified(page: &mut Page, identified: &[Identified]) {
     const TOLD: usize = 5;
     identified.iter().take(TOLD).for_each(|found| page.paragraph(0, &format!("{found}.")));
     if identified.len() > TOLD {
-        page.paragraph(0, &format!("And of {}.", count(identified.len() - TOLD, "more pod")));
+        page.paragraph(
+            0,
+            &format!("The search also matches {}.", count(identified.len() - TOLD, "more pod")),
+        );
     }
     page.blank();
 }

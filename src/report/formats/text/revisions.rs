@@ -10,7 +10,7 @@ pub fn render(revisions: &Revisions) -> String {
     let mut page = Page::default();
     page.paragraph(0, &prose::progress(revisions.progress.as_ref()).unwrap_or_default());
     if revisions.operands.is_empty() {
-        page.paragraph(0, "No installer or static pod of etcd, the API server, the controller manager or the scheduler is known.");
+        page.paragraph(0, "The input shows no installer or static pod of etcd, the API server, the controller manager or the scheduler.");
     }
     for operand in &revisions.operands {
         page.blank();
@@ -39,17 +39,17 @@ fn clock(time: Option<Time>) -> String {
 }
 
 fn state(node: &NodeRevisions) -> String {
-    let in_force = node.in_force.map_or("no revision is known to be in force".to_owned(), |revision| {
-        format!("revision {revision} is in force")
+    let in_force = node.in_force.map_or("the active revision is unknown".to_owned(), |revision| {
+        format!("revision {revision} is active")
     });
     let seen = node
         .current_revision
         .filter(|current| Some(*current) != node.in_force)
-        .map(|current| format!("; the operator counts it at {current}"));
+        .map(|current| format!("; the operator reports revision {current}"));
     format!(
         ": {in_force}{}{}",
         seen.unwrap_or_default(),
-        node.target_revision.map(|target| format!("; {target} is wanted")).unwrap_or_default()
+        node.target_revision.map(|target| format!("; the target is revision {target}")).unwrap_or_default()
     )
 }
 
@@ -57,10 +57,10 @@ fn row(installer: &Installer) -> Vec<String> {
     let code = installer
         .exit_code
         .filter(|code| *code != 0)
-        .map(|code| format!(", exit {code}"))
+        .map(|code| format!(", exit code {code}"))
         .unwrap_or_default();
     let outcome = match installer.out_of_order_after {
-        Some(newer) => format!("{}, OUT OF ORDER after {newer}", installer.outcome),
+        Some(newer) => format!("{}, OUT OF ORDER after revision {newer}", installer.outcome),
         None => format!("{}{code}", installer.outcome),
     };
     let times = [installer.started, installer.wrote, installer.exited, installer.ready].map(clock);

@@ -26,7 +26,7 @@ pub struct Row<'t> {
 fn repeats(count: u32, last: Option<Time>, citation: &Citation) -> Option<String> {
     let last = last.filter(|_| count > 1)?;
     Some(if citation.time.is_some() {
-        format!("×{count} to {}", last.clock())
+        format!("×{count} until {}", last.clock())
     } else {
         format!("×{count}")
     })
@@ -51,8 +51,9 @@ impl<'t> Row<'t> {
         ];
         let detail = match &event.reason {
             Some(reason) => {
-                let code =
-                    event.exit_code.map_or("no exit code".to_owned(), |code| format!("exit code {code}"));
+                let code = event
+                    .exit_code
+                    .map_or("exit code unknown".to_owned(), |code| format!("exit code {code}"));
                 let line = reason.evidence.as_ref().filter(|_| reason.kind == "error");
                 format!(
                     "{code}, {}{}",

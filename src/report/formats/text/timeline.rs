@@ -30,7 +30,7 @@ pub enum Extent {
 pub fn render(timeline: &Timeline, extent: Extent) -> String {
     let mut page = Page::default();
     if timeline.pods.is_empty() && timeline.nodes.iter().all(|node| node.events.is_empty()) {
-        page.paragraph(0, "No event of a pod or a node is known that matches.");
+        page.paragraph(0, "No pod or node events match.");
         return page.finish();
     }
     super::pods::identified(&mut page, &timeline.identified);
@@ -78,7 +78,7 @@ fn folded(page: &mut Page, timeline: &Timeline, mut pods: Vec<(String, &PodTimel
     page.styled(
         0,
         DIM,
-        "Routine steps are left out, and like events share a row. --all or --pod shows every event.",
+        "Routine steps are hidden, and similar events share a row. --all or --pod shows every event.",
     );
 }
 
@@ -121,7 +121,7 @@ fn summary(page: &mut Page, label: &str, life: &PodTimeline) {
     let mut sentences = Vec::from_iter(pod.deleted_by.as_ref().map(|owner| format!("Deleted by {owner}.")));
     sentences.extend(pod.deleted_because.as_ref().map(|why| {
         let line = why.evidence.as_ref().map(|line| format!(" ({})", place(line, 40)));
-        format!("It went because {}{}.", rows::because(why), line.unwrap_or_default())
+        format!("It was removed because {}{}.", rows::because(why), line.unwrap_or_default())
     }));
     if let Some(grace) = &pod.grace {
         let source = match (grace.source, grace.confidence) {
@@ -135,15 +135,17 @@ fn summary(page: &mut Page, label: &str, life: &PodTimeline) {
         let took = pod
             .stop_seconds
             .filter(|_| !pod.r#static)
-            .map_or("outlasted it".to_owned(), |seconds| format!("took {}", Duration::from_seconds(seconds)));
+            .map_or("took longer than that".to_owned(), |seconds| {
+                format!("took {}", Duration::from_seconds(seconds))
+            });
         sentences.push(format!(
-            "The stop {took}; its longest part was {}, {}.",
+            "Stopping it {took}; the longest step was {} ({}).",
             slow.longest_part,
             Duration::from_seconds(slow.longest_seconds)
         ));
         if let Some((call, line)) = slow.timed_out_call.as_ref().zip(slow.evidence.as_ref()) {
             sentences.push(format!(
-                "As it ended, a call to the node's runtime timed out: {call} ({}).",
+                "As that step or the stop ended, a call to the node's container runtime timed out: {call} ({}).",
                 place(line, 40)
             ));
         }
