@@ -8,10 +8,10 @@ use super::diff::{Change, Diff, Side};
 use crate::fleet::errors::Nearness;
 use crate::fleet::unusual::UnusualError;
 use crate::model::{Severity, count};
-use crate::report::documents::report::Verdict;
-use crate::report::formats::comment::{self, Markup};
+use crate::report::documents::report::{Citation, Verdict};
+use crate::report::formats::comment::{Markup, Teller};
 use crate::report::formats::text::findings::{Detail, story};
-use crate::report::formats::text::{BOLD, DIM, Page, place, shorten};
+use crate::report::formats::text::{BOLD, DIM, Page, abridge};
 
 const STORIES_PER_CHANGE: usize = 2;
 /// Without `--all`, the text has this many stories in all, and this many signatures under each heading.
@@ -116,7 +116,8 @@ fn about(UnusualError { error, good_count }: &UnusualError) -> String {
         Nearness::Lasting => ", until the end of the data",
         Nearness::Unrelated => "",
     };
-    format!("{}{before}{first}{nearness}; {}", count(error.count, "line"), place(&error.example, 32))
+    let Citation { path, line, .. } = &error.example;
+    format!("{}{before}{first}{nearness}; {path}:{line}", count(error.count, "line"))
 }
 
 fn left_out(number: usize, what: &str) -> String {
@@ -151,7 +152,7 @@ pub fn text(diff: &Diff, detail: Detail) -> String {
     page.paragraph(0, &sentence);
     for found in errors {
         page.styled(2, BOLD, &found.error.workload);
-        page.paragraph(4, &shorten(&found.error.message, MESSAGE_WIDTH));
+        page.paragraph(4, &abridge(&found.error.message, MESSAGE_WIDTH));
         page.styled(4, DIM, &about(found));
     }
     page.blank();
@@ -172,7 +173,7 @@ pub fn markdown(diff: &Diff, all: bool) -> String {
             .findings
             .iter()
             .take(STORIES_PER_CHANGE)
-            .map(|finding| comment::story(markup, finding, &[], diff.bad.year_known));
+            .map(|finding| Teller::new(markup, diff.bad.year_known).story(finding, &[]));
         markup.heading(2, &format!("{name}: {}", line(change)))
             + &markup.paragraph(&what_is_gone(change))
             + &stories.collect::<String>()
@@ -185,7 +186,7 @@ pub fn markdown(diff: &Diff, all: bool) -> String {
     let of_error = |found: &&UnusualError| {
         markup.block(&[
             format!("{}: {}", found.error.workload, about(found)),
-            shorten(&found.error.message, MESSAGE_WIDTH).into_owned(),
+            abridge(&found.error.message, MESSAGE_WIDTH).into_owned(),
         ])
     };
     let of_errors = [markup.heading(2, "Error lines") + &markup.paragraph(&sentence)]

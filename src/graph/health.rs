@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::objects::{Graph, Health, Object, Sign};
 use crate::model::{
-    Duration, Kind, LinkKind, ObjectCondition, ObjectId, Record, Shown, Time, count, is_listed, words,
+    Duration, Kind, LinkKind, ObjectCondition, ObjectId, Record, Replicas, Shown, Time, is_listed, words,
     workload,
 };
 use crate::timeline::{Cluster, Pod, Stage};
@@ -158,9 +158,9 @@ fn signs(record: &Record) -> Vec<Sign> {
     });
     let short = record.replicas.as_ref().filter(|replicas| replicas.value.ready < replicas.value.wanted).map(
         |replicas| {
-            let wanted =
-                count(replicas.value.wanted, if record.is("MachineSet") { "machine" } else { "pod" });
-            sign("Replicas", format!("has {} of {wanted} ready", replicas.value.ready), replicas.line)
+            let (what, Replicas { ready, wanted, .. }) =
+                (if record.is("MachineSet") { "machines" } else { "pods" }, &replicas.value);
+            sign("Replicas", format!("has {ready}/{wanted} {what} ready"), replicas.line)
         },
     );
     let held = deleted.filter(|_| !record.finalizers.is_empty()).map(|deletion| Sign {

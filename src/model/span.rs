@@ -29,6 +29,30 @@ pub enum SpanKind {
 }
 
 impl SpanKind {
+    pub fn in_words(self) -> &'static str {
+        use SpanKind::*;
+        match self {
+            Scheduling => "scheduling",
+            WaitingForVolumes => "waiting for volumes",
+            WaitingForNetwork => "waiting for the pod network",
+            Sandbox => "creating the sandbox",
+            Cni => "CNI setup",
+            ImagePull => "pulling images",
+            Running => "running",
+            BackOff => "in back-off",
+            Ready => "ready",
+            Unready => "not ready",
+            Terminating => "terminating",
+            FinishingStart => "finishing a start that was under way",
+            PreStop => "preStop hook",
+            SignalToExit => "from SIGTERM to exit",
+            NetworkTeardown => "network teardown",
+            Unmount => "unmounting volumes",
+            ContainerRemoval => "removing containers",
+            ApiRemoval => "removal from the API",
+        }
+    }
+
     pub fn is_part_of_start(self) -> bool {
         use SpanKind::*;
         matches!(self, Scheduling | WaitingForVolumes | WaitingForNetwork | Sandbox | Cni | ImagePull)

@@ -116,7 +116,7 @@ impl Overview {
             ("Unhealthy operators", some(list(operators, LISTED_ROWS)), "ClusterOperator"),
         ];
         for (label, value, kind) in rows {
-            page.labelled(0, &format!("{label:18}"), BOLD, &value.unwrap_or_else(|| unset(kind)));
+            page.labelled(0, &format!("{label:21}"), BOLD, &value.unwrap_or_else(|| unset(kind)));
         }
         let nodes = self.nodes.iter().sorted_by_key(|node| node.healthy).take(LISTED_ROWS);
         if !self.nodes.is_empty() {

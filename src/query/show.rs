@@ -51,9 +51,9 @@ impl FromStr for CitedLine {
 impl CitedLine {
     /// The file's name must match, and each folder that is given must be among its folders, in order.
     fn matches(&self, path: &str) -> bool {
-        let is_same = |given: &str, name: &str| match given.split_once('…') {
-            Some((start, end)) => name.starts_with(start) && name.ends_with(end),
-            None => given == name,
+        // A report leaves out the prefix that all nodes share.
+        let is_same = |given: &str, name: &str| {
+            name.strip_suffix(given).is_some_and(|start| start.is_empty() || start.ends_with('-'))
         };
         let (mut given, mut names) =
             (self.path.rsplit('/').filter(|name| !name.is_empty()), path.rsplit('/'));

@@ -27,6 +27,7 @@ pub mod documents {
 pub mod formats {
     pub mod catalogue;
     pub mod chain;
+    mod cited;
     pub mod comment;
     pub mod escape;
     pub mod html;
@@ -34,7 +35,9 @@ pub mod formats {
     pub mod junit;
     mod markup;
     mod next;
+    pub mod node_prefix;
     pub mod prose;
+    mod quotes;
     pub mod text;
 }
 

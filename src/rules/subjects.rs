@@ -36,7 +36,7 @@ impl<'c> Check<'c> {
     /// `container app of shop/web`, or the pod alone.
     pub fn container_title(&self, pod: &Pod<'c>, container: &str) -> String {
         let is_obvious = container.is_empty() || pod.name.starts_with(container);
-        if is_obvious { self.title(pod) } else { format!("{container} in {}", self.title(pod)) }
+        if is_obvious { self.title(pod) } else { format!("container {container} of {}", self.title(pod)) }
     }
 
     /// `namespace/name` of a pod that may have left no trace of its own.

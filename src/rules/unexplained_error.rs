@@ -143,12 +143,12 @@ fn report(check: &Check<'_>, place: Place<'_>, suspects: &mut [Suspect<'_>]) -> 
     let (draft, whom) = subject(check, place, main, window);
     let (lines, error) = (suspects.iter().map(|(_, run)| run.count()).sum::<u64>(), words(main.last()));
     let (cause, what) = match why {
-        Why::Fatal => ("fatal", "a fatal error".to_owned()),
-        Why::Lasting => ("lasting", format!("an error that kept repeating{}", main.window.for_how_long())),
-        Why::Excerpt => ("excerpt", "an error in the pasted lines".to_owned()),
+        Why::Fatal => ("fatal", "reported an error".to_owned()),
+        Why::Lasting => ("lasting", format!("has been logging the same error{}", main.window.for_how_long())),
+        Why::Excerpt => ("excerpt", "logged an error".to_owned()),
     };
     let draft = draft
-        .summary(format!("{whom} has {what}{}", headline(&error)))
+        .summary(format!("{whom} {what}{}", headline(&error)))
         .say(cause_of(main).map_or("mustread has no rule for this error.".to_owned(), |cause| {
             format!("The error points to a known cause: {}.", cause.name().replace('-', " "))
         }))
@@ -188,7 +188,7 @@ fn subject(check: &Check<'_>, place: Place<'_>, run: &ErrorRun<'_>, window: Wind
             let host = check.host(Some(node));
             draft.pods.extend(run.pods().into_iter().map(Subject::Life));
             let whom = match (writer, check.node_name(Some(node))) {
-                ("", "") => "the input".to_owned(),
+                ("", "") => "a program".to_owned(),
                 ("", _) => host.to_owned(),
                 (_, "") => writer.to_owned(),
                 _ => format!("{writer} on {host}"),
@@ -196,7 +196,7 @@ fn subject(check: &Check<'_>, place: Place<'_>, run: &ErrorRun<'_>, window: Wind
             (draft, whom)
         }
         (None, None) => {
-            let name = if writer.is_empty() { "the input" } else { writer };
+            let name = if writer.is_empty() { "a program" } else { writer };
             let draft = Draft {
                 scope: vec![stable_namespace(place.namespace).to_owned()],
                 label: name.to_owned(),

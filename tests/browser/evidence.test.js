@@ -76,11 +76,11 @@ for (const [place, embed] of PLACES) {
       const middle = await pointOf(frame, "not Available", "authentication");
       assert.ok(await isRed(frame, { ...middle, x: 760 }));
       await frame.click("#mr-canvas", { position: { ...middle, x: 760 } });
-      await detailWith(frame, "has been not Available");
+      await detailWith(frame, "has not been Available");
     }));
 
     it("leaves no line of one finding under the next", () => withReport(async ({ frame }) => {
-      await chooseFinding(frame, "has been not Available");
+      await chooseFinding(frame, "has not been Available");
       await frame.locator(".step").first().click();
       await detailWith(frame, "objects.json");
       await chooseFinding(frame, "and 2 more pods");
@@ -98,7 +98,7 @@ for (const [place, embed] of PLACES) {
       }));
 
     it("charts only its own lanes for a finding with no pod", () => withReport(async ({ frame }) => {
-      await chooseFinding(frame, "has been not Available");
+      await chooseFinding(frame, "has not been Available");
       assert.deepEqual(await laneNames(frame), ["Cluster", "install and upgrades", "Operator conditions", "authentication"]);
     }));
 
@@ -121,7 +121,7 @@ for (const [place, embed] of PLACES) {
         const [root, symptom] = [frame.locator(".chain > .box"), frame.locator(".effects .box", { hasText: "revision-stalled" })];
         await symptom.click();
         assert.match(await frame.textContent(".body"), /waited 13 min for revision 12/);
-        await pointOf(frame, "wants revision 12");
+        await pointOf(frame, "expected revision 12");
         assert.equal(await symptom.and(frame.locator(":focus[aria-pressed=true]")).count(), 1);
         await root.click();
         await pointOf(frame, "wrote revision 12");

@@ -110,5 +110,5 @@ it("names its input in its title, and the nodes that lack a journal", () => with
 it("gives no all-clear where health was not shown", () =>
   withPage(mustread(path.join(ROOT, "fixtures/rules/operator-degraded/healthy-half-a-minute.yaml"), "-f", "html"), async ({ page }) => {
     assert.match(await page.textContent("h1.inconclusive"), /Inconclusive/);
-    assert.match(await page.textContent("#mr-alerts"), /too little to show health/);
+    assert.match(await page.textContent("#mr-alerts"), /not enough to show/);
   }));

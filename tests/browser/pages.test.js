@@ -80,7 +80,7 @@ for (const [place, embed] of PLACES) {
       for (const [click, title, log] of [
         [() => clickOn(frame, "creating the sandbox"), "creating the sandbox: 2022", "crio"],
         [() => clickOn(frame, "deletion requested"), "installer-11: deletion requested", "kubelet"],
-        [() => frame.locator(".step", { hasText: "after its deletion" }).click(), "installer-11: started", "crio"],
+        [() => frame.locator(".step", { hasText: "after it was deleted" }).click(), "installer-11: started", "crio"],
       ]) {
         await click();
         const detail = await detailWith(frame, title);

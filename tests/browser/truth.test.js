@@ -7,7 +7,7 @@ import { it } from "node:test";
 
 import { chooseFinding, clickOn, detailWith, podLanes } from "./chart.js";
 import { rebootLog } from "./cluster.js";
-import { ROOT, mustread, pageOpener, run, runShown, scratchFolder } from "./harness.js";
+import { ROOT, mustread, pageOpener, runShown, scratchFolder } from "./harness.js";
 import { readPage } from "./marks.js";
 
 const folder = scratchFolder();
@@ -72,9 +72,7 @@ for (const [style, value, isCut] of [
 }
 
 it("gives all of a rule's advice, and a command that runs", () => withPage(mustread(fixture("pastes/get-pods.txt"), "-f", "html"), async ({ page }) => {
-  await chooseFinding(page, "pod-stuck-pending");
-  const { next } = JSON.parse(run("rules", "-f", "json").stdout).rules.find((rule) => rule.id === "pod-stuck-pending");
-  assert.match(next, /\. /, "the test needs advice of several sentences");
-  assert.ok((await page.textContent(".body")).includes(next.replaceAll("`", "")));
-  assert.match(runShown(await page.textContent(".body .command")), /mailer-0/);
+  await chooseFinding(page, "crash-loop");
+  assert.match(await page.textContent(".body"), /oc logs parser-0 -n books --previous\. In a must-gather, that is its previous\.log\./);
+  assert.match(runShown(await page.textContent(".body .command")), /parser-0/);
 }));

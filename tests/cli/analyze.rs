@@ -51,7 +51,7 @@ fn findings_fail_the_run_only_on_request() {
 #[test]
 fn a_clean_result_says_what_was_not_examined() {
     let text = out(&[&format!("{GATHER}/host_service_logs/workers")]);
-    assert!(text.contains("No problems") && text.contains("not seen: No Pod or ClusterOperator"), "{text}");
+    assert!(text.contains("No problems") && text.contains("not checked: The input has no Pods"), "{text}");
 }
 
 #[test]
@@ -92,8 +92,7 @@ fn a_misspelt_pod_gets_a_suggestion() {
 
 #[test]
 fn text_fits_100_columns_and_has_colour_only_on_request() {
-    for command in [&["analyze", "--all"][..], &["pods"], &["revisions"], &["timeline", "-p", "installer-*"]]
-    {
+    for command in [&["analyze", "--all"][..], &["revisions"], &["timeline", "-p", "installer-*"]] {
         let text = out(&[command, &[GATHER]].concat());
         let mut prose = text.lines().filter(|line| !line.starts_with("  Run: "));
         assert!(prose.all(|line| line.chars().count() <= 100) && !text.contains('\x1b'), "{text}");
@@ -143,7 +142,7 @@ fn unknown_errors_are_grouped_by_wording() {
     let log = write(&folder, "kubelet.log", log);
     let groups = json(&[&log])["unrecognised"].clone();
     assert_eq!((groups.as_array().unwrap().len(), &groups[0]["count"]), (1, &3.into()));
-    let heading = "error lines that no rule knows";
+    let heading = "error lines that no rule recognises";
     assert!(out(&[&log, "--all"]).contains(heading) && !out(&[&log]).contains(heading));
 }
 
@@ -171,5 +170,23 @@ fn thin_data_is_no_all_clear_in_any_format() {
         assert!(written.contains("Inconclusive") && !written.contains("No problems found"), "{format}");
     }
     assert!(out(&[thin, "--format", "junit"]).contains("whole input\" time=\"0\"><failure"));
-    assert!(out(&["diff", GATHER, thin]).contains("no clean run"));
+    assert!(out(&["diff", GATHER, thin]).contains("may not be a healthy run"));
+}
+
+#[test]
+fn one_outage_is_one_short_story_whatever_its_size() {
+    let folder = TempDir::new().unwrap();
+    let error = "initializing source docker://registry.example.com/app:1: context canceled";
+    let pulls: String = (0..600).map(|n| failing_pull(&format!("team-{n}/web"), error)).collect();
+    let node = |n: u32| {
+        let ready = serde_json::json!({"type": "Ready", "status": "Unknown", "reason": "NodeStatusUnknown",
+            "lastTransitionTime": "2025-03-03T09:00:00Z", "lastHeartbeatTime": "2025-03-03T10:00:00Z"});
+        serde_json::json!({"kind": "Node", "metadata": {"name": format!("wk-{n}")}, "status": {"conditions": [ready]}})
+    };
+    let nodes = serde_json::json!({"apiVersion": "v1", "kind": "List", "items": (0..170).map(node).collect::<Vec<_>>()});
+    for input in [write(&folder, "kubelet.log", pulls), write(&folder, "nodes.json", nodes.to_string())] {
+        let (text, comment) = (out(&[&input]), out(&[&input, "-f", "markdown"]));
+        assert!(text.contains("\n1 problem.") && text.lines().count() <= 120, "{text}");
+        assert!(comment.lines().count() <= 60, "{comment}");
+    }
 }

@@ -12,11 +12,12 @@ fn it_runs_from_the_verdict_through_the_chain_to_the_lines() {
     let comment = out(&[GATHER, "--format", "markdown"]);
     let parts = [
         "## mustread: 1 problem",
-        "### critical, root cause: kube-controller-manager on master-1 went back",
+        "- What: kube-controller-manager on master-1 ",
         "This led to:",
         "(revision-stalled, error) [",
         "Next: ",
-        "[4] installer-12: wrote revision 12\n    namespaces/",
+        "<summary>Evidence",
+        "installer-12: wrote revision 12\n    namespaces/",
         "Writing static pod manifest",
         "To reproduce",
     ];
@@ -30,7 +31,7 @@ fn a_long_line_is_cited_by_the_part_with_its_error() {
     let folder = TempDir::new().unwrap();
     let error = format!("{}: manifest unknown", "reading a layer ".repeat(200));
     let comment = out(&[&write(&folder, "kubelet.log", failing_pull("shop/web", &error)), "-f", "markdown"]);
-    let (_, lines) = comment.split_once("Its lines:").unwrap();
+    let (_, lines) = comment.split_once("<summary>Evidence").unwrap();
     assert!(lines.contains("manifest unknown"), "{comment}");
 }
 
@@ -84,4 +85,16 @@ fn a_run_that_is_killed_while_it_writes_leaves_nothing_behind() {
     sweep.wait().unwrap();
     assert_eq!(fs::read_dir(&outputs).unwrap().count(), 1);
     assert_eq!(fs::read_to_string(rows).unwrap(), "earlier");
+}
+
+#[test]
+fn what_is_not_folded_fits_one_screen_and_opens_with_a_summary() {
+    let folder = TempDir::new().unwrap();
+    let pods = (0..12).map(|n| failing_pull(&format!("team-{n}/web"), &format!("bad{}", "x".repeat(n + 1))));
+    let comment = out(&[&write(&folder, "kubelet.log", pods.collect::<String>()), "-f", "markdown"]);
+    let unfolded = comment.split("</details>").map(|part| part.split("<details>").next().unwrap());
+    let lines: Vec<&str> = unfolded.flat_map(str::lines).filter(|line| !line.is_empty()).collect();
+    assert!(lines.len() <= 25, "{comment}");
+    assert_eq!(lines[1..4].iter().map(|line| &line[..6]).collect::<Vec<_>>(), ["- What", "- Why:", "- When"]);
+    assert_eq!(comment.matches("<details>").count(), comment.matches("</details>").count());
 }

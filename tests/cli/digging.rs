@@ -176,7 +176,7 @@ fn one_restart_has_its_code_and_its_reason() {
     assert!(exit["reason"]["evidence"]["text"].as_str().unwrap().ends_with("the till is stuck"));
     assert!(
         out(&["timeline", shop().path(), "--pod", "web-0"])
-            .contains("exit code 1, its last error: panic: the till is stuck")
+            .contains("exit code 1, its last error was: panic: the till is stuck")
     );
 
     let ended = |code, reason| Gather::new().objects("pods", &[restarted_pod("web-0", code, reason)]);
@@ -235,9 +235,7 @@ fn a_node_has_its_own_history_even_with_no_pod() {
             "uncordoned"
         ]
     );
-    assert!(
-        out(&["timeline", gather.path(), "--node", "worker-2"]).contains("rebooted: for a machine config")
-    );
+    assert!(out(&["timeline", gather.path(), "--node", "worker-2"]).contains("MachineConfig"));
 }
 
 #[test]
@@ -248,7 +246,7 @@ fn the_end_of_a_nodes_name_is_enough_unless_several_end_so() {
     ]);
     assert_eq!(column(&json(&["pods", gather.path(), "--node", "infra-2"])["pods"], "name"), ["b"]);
     let ran = run(&["pods", gather.path(), "--node", "2"]);
-    assert!(ran.code == 2 && ran.err.contains("several nodes end in"), "{}", ran.err);
+    assert!(ran.code == 2 && ran.err.contains("several node names end in"), "{}", ran.err);
 }
 
 #[test]
@@ -332,12 +330,12 @@ fn a_deletion_is_followed_past_the_owner() {
         (
             vec![event("09:10:00", "Pod", POD, "Evicted", "The node was low on resource: memory. ")],
             "eviction",
-            "for memory",
+            "to free memory",
         ),
         (
             vec![event("09:10:00", "Pod", POD, "Preempted", "Preempted by bank/vault-0 on node a")],
             "preemption",
-            "for bank/vault-0",
+            "by bank/vault-0",
         ),
     ];
     for (events, kind, words) in cases {

@@ -39,12 +39,12 @@ fn evidence_and_the_runs_own_files_keep_their_bytes() {
         ("sweep -o a.tar.gz b.tar.gz", "is an archive"),
         ("gather -o c.tar", "is an archive"),
         ("a.tar.gz -o ./a.tar.gz", "is an input"),
-        (&format!("gather -o gather/{KUBELET_LOG}"), "is a file of a gather"),
+        (&format!("gather -o gather/{KUBELET_LOG}"), "is part of a must-gather"),
         ("pods gather -o gather/version", "is part of an input"),
-        ("logs a.tar.gz --grep x -o gather/timestamp", "is a file of a gather"),
-        ("timeline gather -o node.txt", "holds log lines or API objects"),
-        ("diff a.tar.gz b.tar.gz -o pod.yaml", "holds log lines or API objects"),
-        ("rules -o node.txt", "holds log lines or API objects"),
+        ("logs a.tar.gz --grep x -o gather/timestamp", "is part of a must-gather"),
+        ("timeline gather -o node.txt", "contains log lines or API objects"),
+        ("diff a.tar.gz b.tar.gz -o pod.yaml", "contains log lines or API objects"),
+        ("rules -o node.txt", "contains log lines or API objects"),
         ("sweep --from-file runs.txt -o runs.txt", "is an input"),
         ("gather --config config.toml -o config.toml", "is an input"),
     ];
@@ -139,7 +139,7 @@ fn a_log_that_vanishes_makes_the_report_incomplete() {
     let output = child.wait_with_output().unwrap();
     let coverage = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["coverage"];
     assert_eq!((output.status.code(), &coverage["complete"]), (Some(3), &false.into()));
-    assert!(coverage["warnings"][0]["message"].as_str().unwrap().contains("citations are missing"));
+    assert!(coverage["warnings"][0]["message"].as_str().unwrap().contains("lines cannot be quoted"));
 }
 
 #[test]

@@ -19,7 +19,7 @@ fn one_screen_describes_the_cluster() {
         ("Channel", "stable-4.16"),
         ("History", "4.15.30"),
         ("etcd members", "cp-1"),
-        ("Unwell operators", "console"),
+        ("Unhealthy operators", "console"),
         ("wk-1", "Ready, worker"),
     ] {
         assert!(

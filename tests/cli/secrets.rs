@@ -114,13 +114,13 @@ fn leaks(text: &str) -> Vec<&str> {
 fn output(gather: &TempDir, command: &[&str], options: &[&str]) -> String {
     let ran = finish(mustread().args(command).arg(gather.path()).args(options));
     assert_eq!(ran.code, 0, "{command:?} {options:?}: {}", ran.err);
-    (unpacked(ran.out) + &ran.err).replace(gather.path().to_str().unwrap(), "")
+    (unpacked(ran.out) + &ran.err).replace(gather.path().file_name().unwrap().to_str().unwrap(), "")
 }
 
 fn files_in(folder: &TempDir, gather: &TempDir) -> String {
     let files =
         fs::read_dir(folder.path()).unwrap().map(|file| fs::read_to_string(file.unwrap().path()).unwrap());
-    files.map(unpacked).collect::<String>().replace(gather.path().to_str().unwrap(), "")
+    files.map(unpacked).collect::<String>().replace(gather.path().file_name().unwrap().to_str().unwrap(), "")
 }
 
 #[test]

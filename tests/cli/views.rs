@@ -88,3 +88,42 @@ fn a_namespace_keeps_its_findings_that_are_about_no_pod() {
     assert_eq!(rules_of(&chosen("etcd-full/fault-alarm", "openshift-etcd")), ["etcd-full"]);
     assert_eq!(rules_of(&chosen("alert-firing/fault-critical", "shop")), ["alert-firing"]);
 }
+
+const LONG_POD: &str = "a-namespace-with-a-rather-long-name/and-a-pod-whose-name-is-longer-still-than-that";
+
+#[test]
+fn no_name_is_cut_and_a_place_without_the_nodes_prefix_can_be_shown() {
+    let (folder, node) = (TempDir::new().unwrap(), "ci-op-ab12cd34-x9k2p-worker-7");
+    let journal = failing_pull(LONG_POD, "manifest unknown").replace("worker-7", node);
+    let log = write(&folder, &format!("{node}_kubelet.log"), journal);
+    for command in ["analyze", "timeline", "pods"] {
+        let text = out(&[command, &log]);
+        assert!(text.contains(LONG_POD) && !text.contains('…'), "{text}");
+        assert_eq!(text.matches("common prefix `ci-op-ab12cd34-x9k2p-`").count(), 1, "{text}");
+    }
+    assert!(out(&[&log]).contains(" worker-7_kubelet.log:2"));
+    assert!(out(&["show", &log, "worker-7_kubelet.log:2"]).contains("manifest unknown"));
+}
+
+#[test]
+fn next_has_the_real_names_on_one_line_and_never_one_that_a_shell_would_act_on() {
+    let folder = TempDir::new().unwrap();
+    let text = out(&[&write(&folder, "kubelet.log", failing_pull(LONG_POD, "manifest unknown"))]);
+    let (namespace, name) = LONG_POD.split_once('/').unwrap();
+    assert!(text.contains(&format!("`oc describe pod {name} -n {namespace}`")), "{text}");
+    for name in ["$(reboot)", "--kubeconfig=x"] {
+        let object =
+            serde_json::json!({"kind": "Kiln", "metadata": {"name": name}, "status": {"phase": "Failed"}});
+        let text = out(&[&write(&folder, "kiln.json", object.to_string())]);
+        assert!(text.contains("`oc describe kiln NAME`"), "{text}");
+    }
+}
+
+#[test]
+fn an_error_that_two_findings_share_is_quoted_once() {
+    let folder = TempDir::new().unwrap();
+    let kiln = |kind: &str| serde_json::json!({"kind": kind, "metadata": {"name": "big"}, "status": {"phase": "Failed", "message": "the flue is blocked"}});
+    let list = serde_json::json!({"apiVersion": "v1", "kind": "List", "items": [kiln("Kiln"), kiln("Oven")]});
+    let text = out(&[&write(&folder, "kilns.json", list.to_string())]);
+    assert!(text.contains("2 problems") && text.matches("the flue is blocked").count() == 1, "{text}");
+}

@@ -79,9 +79,9 @@ fn unreadable_runs_are_listed_and_stop_nothing() {
     let bad = [
         ("missing", "no such file"),
         ("empty", "empty"),
-        ("prose", "holds no"),
-        ("cut.json", "not a whole report"),
-        ("newer.json", "use a newer one"),
+        ("prose", "contains no"),
+        ("cut.json", "not a complete report"),
+        ("newer.json", "use a newer mustread"),
         ("filtered.json", "filtered"),
     ];
     let names = bad.map(|(name, _)| name);
@@ -172,14 +172,17 @@ fn text_keeps_long_names_whole_and_dates_a_long_chart() {
     runs::write(folder.path(), "later", 40_000, &[]);
     let text = mustread(folder.path(), &["sweep", &long, "later", &format!("{long}gone")]).out;
     assert_eq!(text.matches(&long).count(), 2, "{text}");
-    assert!(text.contains("2024-03-04 |█") && text.contains("·| 2025-06-19, at most 1 in 10 days"), "{text}");
+    assert!(
+        text.contains("2024-03-04 |█") && text.contains("·| 2025-06-19, at most 1 per 10 days"),
+        "{text}"
+    );
 }
 
 #[test]
 fn what_saved_reports_cannot_do_is_said() {
     let folder = tempdir().unwrap();
     runs::save(folder.path(), "run.json", &runs::report(1, &[]));
-    sweep(folder.path(), &["."]).assert_refused("a folder is one run");
+    sweep(folder.path(), &["."]).assert_refused("a folder counts as one run");
     let text = mustread(folder.path(), &["sweep", "run.json", "--grep", "x"]).out;
     assert!(text.contains("No run was searched"), "{text}");
 }

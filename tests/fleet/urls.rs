@@ -123,12 +123,12 @@ fn each_link_that_leads_nowhere_has_its_own_message() {
     for (url, message) in [
         (format!("{JOB}/1764500000000000009"), "no such run"),
         (format!("{JOB}/1764500000000000003"), "no must-gather"),
-        (format!("{JOB}/"), "holds several runs"),
+        (format!("{JOB}/"), "contains several runs"),
         (format!("gs://origin-ci-private/{RUN}"), "is private"),
         (format!("gs://origin-ci-private/{RUN}/{GATHER}"), "is private"),
         (format!("gs://mistyped/{RUN}"), "no bucket mistyped"),
-        (format!("gs://test-platform-results/{RUN}"), "is closed since September 2026"),
-        (format!("gs://origin-ci-test/{RUN}/{GATHER}"), "is closed since September 2026"),
+        (format!("gs://test-platform-results/{RUN}"), "has been closed since September 2026"),
+        (format!("gs://origin-ci-test/{RUN}/{GATHER}"), "has been closed since September 2026"),
         ("gs://test-platform-results-public".to_owned(), "only a bucket"),
         (format!("{}/must-gather.tar", server.url), "no such file (HTTP 404)"),
     ] {
@@ -163,7 +163,7 @@ fn a_busy_server_that_ignores_ranges_is_read_whole() {
 #[test]
 fn a_download_that_keeps_breaking_is_reported_as_incomplete() {
     let server = Server::start(|_| cut(reply(200, "", &archive())));
-    assert_incomplete(&fetch(&server), "the download broke");
+    assert_incomplete(&fetch(&server), "the download was interrupted");
     assert_eq!(server.requests().len(), 4);
 }
 
@@ -293,8 +293,7 @@ fn retry_after_is_honoured_unless_it_is_too_long() {
     });
     assert_finds(&fetch(&busy_for_two_seconds), &[CART_CRASHES]);
     assert!(busy_for_two_seconds.requests().len() <= 2);
-    fetch(&Server::start(|_| reply(503, "Retry-After: 3600\r\n", b"")))
-        .assert_refused("tried again in 3600 s");
+    fetch(&Server::start(|_| reply(503, "Retry-After: 3600\r\n", b""))).assert_refused("retry in 3600 s");
 }
 
 #[test]

@@ -193,7 +193,7 @@ fn any_mix_of_forms_gives_the_same_diagnosis() {
 #[test]
 fn lines_cut_at_the_right_are_counted() {
     let report = of_file(written(|entry| entry.short().chars().take(150).collect()));
-    assert!(warnings(&report).contains("could not be read with certainty"), "{}", warnings(&report));
+    assert!(warnings(&report).contains("could not be read reliably"), "{}", warnings(&report));
 }
 
 #[test]

@@ -111,5 +111,5 @@ fn links_are_not_followed() {
     symlink(root.path(), root.path().join("loop")).unwrap();
     let report = analyze(root.path(), &Options::default()).unwrap();
     assert_eq!(report["cluster"]["nodes"], 1);
-    assert!(warnings(&report).contains("links are not followed"));
+    assert!(warnings(&report).contains("does not follow links"));
 }

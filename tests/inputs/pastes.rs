@@ -14,7 +14,7 @@ const PASTES: &[(&str, &[(&str, &str)])] = &[
     ("describe-node", &[("node-pressure", "wk-3 has been under disk pressure for 40 min")]),
     ("describe-operator", &[("operator-degraded", "ImagePrunerDegraded")]),
     ("describe-terminating", &[("pod-stuck-terminating", "network-teardown")]),
-    ("events-unschedulable", &[("pod-stuck-pending", "books/report-0 has been pending for 12 min")]),
+    ("events-unschedulable", &[("pod-stuck-pending", "books/report-0 has been Pending for 12 min")]),
     ("get-events", &[("volume-mount-failed", "It failed 20 times")]),
     (
         "get-pods",
@@ -22,8 +22,8 @@ const PASTES: &[(&str, &[(&str, &str)])] = &[
             ("crash-loop", "parser-0"),
             ("image-pull-failed", "import-0"),
             ("pod-evicted", "scanner-0"),
-            ("pod-not-ready", "index-0 runs, but is not ready"),
-            ("pod-stuck-pending", "mailer-0 has been pending for 40 min"),
+            ("pod-not-ready", "index-0 is running but not ready"),
+            ("pod-stuck-pending", "mailer-0 has been Pending for 40 min"),
             ("pod-stuck-terminating", "ledger-0 is listed as Terminating"),
         ],
     ),
@@ -103,7 +103,7 @@ fn events_need_no_namespace_and_no_name() {
 fn a_sentence_that_names_a_field_is_not_unread_status() {
     let with = |line: &str| warnings(&of_file(format!("{}\n{line}\n", paste("get-pods"))));
     assert_eq!(with("It still shows phase: Running after the fix."), "[]");
-    assert!(with("Then: phase: Running conditions: - type: Ready").contains("went unread"));
+    assert!(with("Then: phase: Running conditions: - type: Ready").contains("could not be read"));
 }
 
 #[test]
@@ -271,6 +271,7 @@ fn talk_code_and_success_are_no_trouble() {
         "We had errors last year, and I think the job failed once.",
         "Does \"connection refused\" mean that the server failed?",
         "```\nif err != nil {\n  return fmt.Errorf(\"failed to fire: %w\", err)\n}\n# it cannot be cold\n```",
+        "```python\nlog.warning(\"the kiln is unavailable\")\n```",
         "```\nok=12 changed=3 unreachable=0 failed=0\nfinished with no errors\n```",
         "```\n10:00:01 waiting for the kiln\n```",
         "$ kubeadm init\n[WARNING Tool]: chisel not found\nYour control-plane has initialized successfully!",

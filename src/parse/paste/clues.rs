@@ -11,8 +11,9 @@ use regex::Regex;
 use super::command::is_command;
 use super::errors::is_slip;
 use super::row::{Row, pattern};
-use crate::model::Clue;
+use crate::model::{Clue, is_listed};
 use crate::parse::harmless::is_harmless;
+use crate::parse::line::Entry;
 use crate::parse::store::batch::Batch;
 use crate::parse::text::causes::cause_in;
 use crate::parse::text::{errors, scan};
@@ -64,7 +65,7 @@ static MECHANICAL: LazyLock<Regex> = LazyLock::new(|| {
 /// A comment, a heading or a line of source code.
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^(?:#+ |//|[-+]{3} |(?:if|return|echo|print\w*|throw|raise|func|def|set) )| := |Errorf\(|\| *grep|[;{]$",
+        r"^(?:#+ |#\[|/[/*]|-\w, --|[-+]{3} |(?:if|return|echo|print\w*|throw|raise|func|def|set) )| := |; *//|Errorf\(|\| *grep|[;{]$",
     )
 });
 /// How a sentence sets off a program's words, and the field of JSON that holds them.
@@ -76,6 +77,15 @@ static SET_OFF: LazyLock<Regex> = LazyLock::new(|| {
 static FIELD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r#""(?:message|msg|error|err)": ?"((?:[^"\\]|\\.)+)|^(?:- )?[Mm]essage: +['"]?(.+)"#)
 });
+
+static ANNOUNCEMENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r"(?i-u)(?:(?:errors?|output|logs?|messages?|below|this|with|result|shows?|get|see) ?:|",
+        r"(?:(?:giv|gett|follow|see|show)ing|this|below|same) (?:errors?|output|message))[ .*-]*$",
+    ))
+});
+static MARKDOWN: LazyLock<Regex> = LazyLock::new(|| pattern(r"`[^`]+`|\*\*\S.*\*\*|\]\(http"));
+const LANGUAGES: &str = "rust go golang js javascript ts typescript python py c cpp java ruby toml diff";
 
 struct Candidate<'r> {
     row: &'r Row<'r>,
@@ -111,48 +121,97 @@ fn is_failure(words: &str) -> bool {
 
 fn is_sentence(row: &Row<'_>) -> bool {
     let words = row.words();
-    !row.is_log() && (PERSONAL.is_match(words) || (words.ends_with('?') && !MECHANICAL.is_match(words)))
+    !row.is_log()
+        && (PERSONAL.is_match(words)
+            || MARKDOWN.is_match(words)
+            || (words.ends_with('?') && !MECHANICAL.is_match(words)))
+}
+
+/// Whose words the rows are at one point of a text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Within {
+    Prose,
+    /// A sentence has announced output, which is the next paragraph.
+    Announced {
+        has_begun: bool,
+    },
+    Output,
+    Block,
+    SourceCode,
+}
+
+impl Within {
+    /// Where the row after `row` stands.
+    fn after(self, row: &Row<'_>) -> Within {
+        let words = row.words();
+        match self {
+            _ if row.is_fence() && words.matches("```").count() == 2 => self,
+            Within::Block | Within::SourceCode if row.is_fence() => Within::Prose,
+            _ if row.is_fence()
+                && is_listed(
+                    LANGUAGES,
+                    words.trim_matches(['`', '~', ' ']).split(',').next().unwrap_or_default(),
+                ) =>
+            {
+                Within::SourceCode
+            }
+            _ if row.is_fence() => Within::Block,
+            Within::Block | Within::SourceCode => self,
+            _ if is_command(row) => Within::Output,
+            Within::Announced { has_begun: true } if row.is_blank() => Within::Prose,
+            _ if row.is_blank() => self,
+            Within::Announced { .. } if !is_sentence(row) => Within::Announced { has_begun: true },
+            Within::Output if !is_sentence(row) => self,
+            _ if ANNOUNCEMENT.is_match(words) => Within::Announced { has_begun: false },
+            _ => Within::Prose,
+        }
+    }
+
+    /// What a program wrote of a row that no form has read.
+    fn output_in(self, row: &Row<'_>) -> Vec<String> {
+        let words = row.words();
+        let is_output = match self {
+            _ if self == Within::SourceCode || CODE.is_match(words) => return Vec::new(),
+            _ if row.is_fence() => false,
+            Within::Block => true,
+            _ => {
+                row.is_from_json
+                    || (!is_sentence(row) && (self != Within::Prose || MECHANICAL.is_match(words)))
+            }
+        };
+        match fields(words) {
+            _ if !is_output => set_off(words),
+            fields if fields.is_empty() => vec![words.to_owned()],
+            fields => fields,
+        }
+    }
 }
 
 fn candidates<'r>(rows: &'r [Row<'r>], taken: &[bool]) -> Vec<Candidate<'r>> {
     // Every log has lines of trouble. Only words around them show that these were chosen.
     let are_logs_chosen = rows.iter().any(|row| row.is_fence() || is_command(row) || is_written_by_hand(row));
-    let (mut found, mut is_fenced, mut is_output, mut since_command) = (Vec::new(), false, false, 0);
-    for (index, row) in rows.iter().enumerate().filter(|(_, row)| !row.is_blank()) {
-        let words = row.words();
-        let spans = if row.is_fence() {
-            is_fenced ^= words.matches("```").count() != 2;
-            is_output = false;
-            set_off(words)
-        } else if is_command(row) {
-            (is_output, since_command) = (true, found.len());
-            continue;
-        } else if SUCCESS.is_match(words) {
-            found.truncate(since_command);
-            continue;
-        } else if let Some(entry) = row.entry() {
-            let message = entry.message();
-            let is_routine =
-                ["kubelet", "crio", entry.prefix.ident].iter().any(|unit| is_harmless(unit, &message));
-            Vec::from_iter((are_logs_chosen && !is_routine).then_some(message))
-        } else if taken[index] {
-            of_object(rows, index)
-        } else if CODE.is_match(words) || (row.has_entries() && !are_logs_chosen) {
-            continue;
-        } else if is_fenced
-            || row.is_from_json
-            || (!is_sentence(row) && (is_output || MECHANICAL.is_match(words)))
-        {
-            Some(fields(words)).filter(|fields| !fields.is_empty()).unwrap_or_else(|| vec![words.to_owned()])
-        } else {
-            is_output = introduces_output(words);
-            set_off(words)
+    let (mut found, mut within, mut since_command) = (Vec::new(), Within::Prose, 0);
+    for (index, row) in rows.iter().enumerate() {
+        let spans = match row.entry() {
+            Some(entry) => Vec::from_iter(unless_routine(&entry).filter(|_| are_logs_chosen)),
+            None if taken[index] => of_object(rows, index),
+            None if is_command(row) || (row.has_entries() && !are_logs_chosen) => Vec::new(),
+            None => within.output_in(row),
         };
         let telling =
             spans.into_iter().filter(|span| !is_slip(span) && (is_failure(span) || WAIT.is_match(span)));
         found.extend(telling.map(|words| Candidate { row, words }));
+        since_command = if is_command(row) { found.len() } else { since_command };
+        found.truncate(if SUCCESS.is_match(row.words()) { since_command } else { found.len() });
+        within = within.after(row);
     }
     found
+}
+
+fn unless_routine(entry: &Entry<'_>) -> Option<String> {
+    let message = entry.message();
+    (!["kubelet", "crio", entry.prefix.ident].iter().any(|unit| is_harmless(unit, &message)))
+        .then_some(message)
 }
 
 fn is_written_by_hand(row: &Row<'_>) -> bool {
@@ -161,16 +220,6 @@ fn is_written_by_hand(row: &Row<'_>) -> bool {
         && !MECHANICAL.is_match(row.words())
         && !row.words().starts_with('-')
         && !row.has_entries()
-}
-
-fn introduces_output(sentence: &str) -> bool {
-    static ENDS: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(concat!(
-            r"(?i-u)(?:(?:errors?|output|logs?|messages?|below|this|with|result|shows?|get|see) ?[:.]|",
-            r"(?:ing|this|below|same) (?:errors?|output|message))[ *-]*$",
-        ))
-    });
-    ENDS.is_match(sentence)
 }
 
 /// Fewer words are only a term.

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
+use super::prose;
 use crate::report::documents::report::{Finding, ObjectRef};
 
 /// One finding of a story.
@@ -41,6 +42,15 @@ impl<'f> Chain<'f> {
         listed.into_iter().for_each(|part| below.entry(part.caused_by.as_deref()).or_default().push(part));
         let effects = descend(&mut below, Some(&root.id), 0);
         Chain { path: path(root, &effects), effects, included: descend(&mut below, None, 0), rest }
+    }
+
+    pub fn path_sentence(&self) -> String {
+        if self.path.is_empty() { String::new() } else { format!("From cause to effect: {}", self.path) }
+    }
+
+    pub fn rest_sentence(&self) -> String {
+        let tally = prose::tally(self.rest.iter().copied(), 6);
+        if tally.is_empty() { tally } else { format!("Other related findings: {tally}.") }
     }
 
     /// Each list that has branches, under its heading.

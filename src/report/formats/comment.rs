@@ -1,204 +1,183 @@
-//! A comment for a bug: the verdict, then each story from its root to its effects, with the lines that prove it.
+//! A comment for a bug: a summary, the worst story from its root to its effects, and the rest folded.
 
 use super::chain::{Branch, Chain};
+use super::cited::Citations;
 use super::markup::LIMIT;
+use super::next::advice;
+use super::node_prefix::NodePrefix;
+use super::prose;
+use super::quotes::Quoted;
 use super::text::{abridge, shorten};
-use super::{escape, prose};
-use crate::model::{boundary, count};
-use crate::report::documents::report::{Evidence, Finding, Report};
+use crate::model::count;
+use crate::report::documents::report::{Finding, Report};
 
 pub use super::markup::Markup;
 
-const LISTED_PARTS: usize = 8;
+const LISTED_PARTS: usize = 4;
+const LISTED_PROBLEMS: usize = 5;
 const LISTED_NOTES: usize = 5;
 const LISTED_QUOTES: usize = 8;
-const SUBJECT_CHARACTERS: usize = 40;
-const NOTE_CHARACTERS: usize = 120;
 const QUOTE_CHARACTERS: usize = 700;
-/// A line that has this much of the end of an error shows it.
-const ENDING_BYTES: usize = 16;
 const COMMAND_CHARACTERS: usize = 2000;
-/// The widths to which cited lines are abridged in turn, until they all fit.
-const LINE_CHARACTERS: [usize; 4] = [1024, 700, 500, 360];
 
-/// A line that the comment cites.
-struct Cited<'f> {
-    line: &'f Evidence,
-    /// The error that it is cited for, if the line stops short of it.
-    error: Option<&'f str>,
+/// Tells stories in one markup, and remembers what it has quoted.
+pub struct Teller {
+    markup: Markup,
+    year_known: bool,
+    prefix: NodePrefix,
+    quoted: Quoted,
 }
 
 pub fn render(report: &Report, markup: Markup, show_routine: bool, command: &str) -> String {
-    let coverage = &report.coverage;
-    let mut head = markup.heading(2, &format!("mustread: {}", prose::verdict(report).trim_end_matches('.')));
-    head += &markup.bullets(summary(report));
-    head += &markup.paragraph(if coverage.complete { "" } else { prose::INCOMPLETE });
-    head += &markup.paragraph(&format!("{}. {}", prose::headline(report), prose::coverage(report)));
-    head += &markup.paragraph(&prose::progress(report.cluster.progress.as_ref()).unwrap_or_default());
-    head += &markup.paragraph(&prose::alerts(report).unwrap_or_default());
-
+    let mut teller =
+        Teller { prefix: NodePrefix::of_report(report), ..Teller::new(markup, report.coverage.year_known) };
     let (shown, routine): (Vec<_>, Vec<_>) =
         report.stories().into_iter().partition(|(lead, _)| show_routine || prose::is_problem(lead));
-    let notes = notes(report, routine.iter().map(|(_, parts)| 1 + parts.len()).sum());
-    let mut foot = if notes.is_empty() { String::new() } else { markup.heading(3, "Coverage") };
-    foot += &markup.bullets(notes);
-    foot += &markup.paragraph(&format!("To reproduce, with mustread {}:", report.tool_version));
-    foot += &markup.block(&[shorten(command, COMMAND_CHARACTERS).into_owned()]);
+    let mut head = markup.heading(2, &format!("mustread: {}", prose::verdict(report).trim_end_matches('.')));
+    if let Some((lead, parts)) = shown.first() {
+        head += &teller.lead_story(report, lead, parts);
+    }
+    head += &markup.paragraph(if report.coverage.complete { "" } else { prose::INCOMPLETE });
+    let others = shown.get(1..).unwrap_or_default();
+    head += &teller.titles(others.iter().map(|(lead, _)| *lead).collect());
 
-    let stories = shown.iter().map(|(lead, parts)| story(markup, lead, parts, coverage.year_known));
+    let mut notes =
+        markup.bullets(teller.notes(report, routine.iter().map(|(_, parts)| 1 + parts.len()).sum()));
+    notes += &markup.paragraph(&format!("To reproduce, with mustread {}:", report.tool_version));
+    notes += &markup.block(&[shorten(command, COMMAND_CHARACTERS).into_owned()]);
+    // With no problem to tell, what was not seen is the news.
+    let foot = if shown.is_empty() { notes } else { markup.folded("The cluster, and what was read", &notes) };
+    let stories = others.iter().zip(2..others.len() + 2).map(|((lead, parts), number)| {
+        markup.folded(&format!("Finding {number} in full"), &teller.story(lead, parts))
+    });
     markup.fitted(head, stories, &foot)
 }
 
-/// The worst story as a bug's summary: what, why, and when on which version.
-fn summary(report: &Report) -> Vec<String> {
-    let Some(lead) = report.leads().find(|lead| prose::is_problem(lead)) else { return Vec::new() };
-    let why = lead.quotes.first().map(String::as_str).or(lead.detail.split_inclusive(". ").next());
-    let version = report.cluster.version.as_ref().map(|version| format!(", on OpenShift {version}"));
-    let when = lead.evidence.iter().any(|line| line.citation.time.is_some()).then(|| {
-        format!(
-            "When: {} UTC{}",
-            prose::period(lead.from, lead.to, report.coverage.year_known),
-            version.unwrap_or_default()
-        )
-    });
-    let why = why.map(|why| {
-        format!("Why: {}", abridge(why.trim_start_matches("The error: ").trim_end(), QUOTE_CHARACTERS))
-    });
-    [Some(format!("What: {}", lead.summary)), why, when].into_iter().flatten().collect()
-}
-
-/// What was not read, assumed or left out.
-fn notes(report: &Report, routine: usize) -> Vec<String> {
-    let (coverage, mut notes) = (&report.coverage, Vec::new());
-    let unread = coverage.warnings.iter().map(|warning| format!("Not read: {}", prose::warning(warning)));
-    notes.extend(unread.take(LISTED_NOTES));
-    let more = coverage.warnings.len().saturating_sub(LISTED_NOTES);
-    notes.extend(
-        (more > 0).then(|| format!("{} could not be read, in addition to these.", count(more, "file"))),
-    );
-    notes.extend(coverage.assumptions.iter().take(LISTED_NOTES).cloned());
-    let gaps =
-        prose::gaps(report, |gap| gap.prevents_clear).chain(prose::gaps(report, |gap| !gap.prevents_clear));
-    notes.extend(gaps.take(LISTED_NOTES).map(|gap| gap.replace('`', "")));
-    notes.extend(prose::suppressed(report));
-    let verb = if routine == 1 { "is" } else { "are" };
-    notes.extend((routine > 0).then(|| format!("{} {verb} not shown.", count(routine, "routine finding"))));
-    notes.extend(prose::redacted(report));
-    notes
-}
-
-/// One story. Its cited lines get what the rest leaves of a third of the comment.
-pub fn story(markup: Markup, lead: &Finding, parts: &[&Finding], year_known: bool) -> String {
-    let chain = Chain::new(lead, parts, LISTED_PARTS);
-    let role = if chain.effects.is_empty() { "" } else { ", root cause" };
-    let mut section = markup.heading(3, &format!("{}{role}: {}", lead.severity, lead.summary));
-    section += &markup.paragraph(&prose::detail(lead));
-    section += &markup.block(&what_happened(lead, year_known));
-
-    let mut cited: Vec<Cited<'_>> = lead.evidence.iter().map(|line| Cited { line, error: None }).collect();
-    section += &consequences(markup, &chain, &mut cited);
-    if let Some(issue) = &lead.known_issue {
-        let note = markup.text(issue.note.as_deref().unwrap_or_default());
-        section += &format!("Known issue: {} {note}\n\n", markup.link(&issue.url));
+impl Teller {
+    pub fn new(markup: Markup, year_known: bool) -> Teller {
+        Teller { markup, year_known, prefix: NodePrefix::default(), quoted: Quoted::default() }
     }
-    section += &markup.paragraph(&prose::advice(lead).replace('`', ""));
-    section += &markup.paragraph(&format!(
-        "Rule {}, {} UTC{}. Evidence:",
-        lead.rule,
-        prose::period(lead.from, lead.to, year_known),
-        prose::tags(lead).replace(" [", "; ").replace(']', "")
-    ));
-    let room = (LIMIT / 3).saturating_sub(section.len());
-    section + &markup.block(&cited_lines(&cited, room))
-}
 
-/// A row for each cited line, and the errors in their own words.
-fn what_happened(lead: &Finding, year_known: bool) -> Vec<String> {
-    let rows = prose::story(&lead.evidence, year_known);
-    let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let (clock, width) = (widest(0), widest(1).min(SUBJECT_CHARACTERS));
-    let row = |([time, subject, note], number): (&[String; 3], usize)| {
-        let (subject, note) = (abridge(subject, SUBJECT_CHARACTERS), shorten(note, NOTE_CHARACTERS));
-        format!("{time:clock$}  {subject:width$}  {note} [{number}]")
-    };
-    let gap = (!lead.quotes.is_empty()).then(String::new);
-    let quotes =
-        lead.quotes.iter().take(LISTED_QUOTES).map(|quote| abridge(quote, QUOTE_CHARACTERS).into_owned());
-    rows.iter().zip(1..).map(row).chain(gap).chain(quotes).collect()
-}
+    /// One story under its own heading.
+    pub fn story(&mut self, lead: &Finding, parts: &[&Finding]) -> String {
+        let heading = self.markup.heading(3, &self.title(lead));
+        let (detail, quotes) = (self.own(&prose::detail(lead)), self.quoted.new_in(lead));
+        let (account, evidence) = self.account(lead, parts, &detail, &quotes);
+        heading + &account + &evidence
+    }
 
-/// The other findings of the story, each with the number of one line, which is added to `cited`.
-fn consequences<'f>(markup: Markup, chain: &Chain<'f>, cited: &mut Vec<Cited<'f>>) -> String {
-    let mut text = if chain.path.is_empty() {
-        String::new()
-    } else {
-        markup.paragraph(&format!("From cause to effect: {}", chain.path))
-    };
-    for (heading, branches) in chain.sections() {
-        let item = |&Branch { finding, depth }: &Branch<'f>| {
-            let number = best_line(finding).map(|line| format!(" [{}]", number_of(line, cited)));
-            let summary = &finding.summary;
-            (
-                depth,
-                format!("{summary} ({}, {}){}", finding.rule, finding.severity, number.unwrap_or_default()),
-            )
+    /// It opens as a bug's summary would: what, why, and when on which version.
+    fn lead_story(&mut self, report: &Report, lead: &Finding, parts: &[&Finding]) -> String {
+        let (detail, quotes) = (self.own(&prose::detail(lead)), self.quoted.new_in(lead));
+        let first_sentence = detail.split_inclusive(". ").next().unwrap_or_default();
+        let (why, detail, quotes) = match quotes.split_first() {
+            Some((quote, others)) => (quote.trim_start_matches("The error: "), detail.as_str(), others),
+            None => (first_sentence.trim_end(), &detail[first_sentence.len()..], &[][..]),
         };
-        text += &(markup.paragraph(heading) + &markup.nested_bullets(branches.iter().map(item)));
+        let summary = [
+            Some(format!("What: {}{}", self.own(&lead.summary), prose::tags(lead))),
+            (!why.is_empty()).then(|| format!("Why: {}", abridge(why, QUOTE_CHARACTERS))),
+            when(report, lead),
+        ];
+        let (account, evidence) = self.account(lead, parts, detail, quotes);
+        self.markup.bullets(summary.into_iter().flatten())
+            + &account
+            + &self.markup.sentence(&self.prefix.note().unwrap_or_default())
+            + &self.markup.folded("Evidence", &evidence)
     }
-    if !chain.rest.is_empty() {
-        text += &markup
-            .paragraph(&format!("Other related findings: {}.", prose::tally(chain.rest.iter().copied(), 5)));
+
+    /// What happened and what to do, and then the lines that prove it, in what is left of a third of the comment.
+    fn account(&self, lead: &Finding, parts: &[&Finding], detail: &str, quotes: &[&str]) -> (String, String) {
+        let (markup, mut cited) = (self.markup, Citations::of(lead));
+        let quotes =
+            quotes.iter().take(LISTED_QUOTES).map(|quote| abridge(quote, QUOTE_CHARACTERS).into_owned());
+        let mut account = markup.paragraph(detail) + &markup.block(&quotes.collect::<Vec<_>>());
+        account += &self.consequences(&Chain::new(lead, parts, LISTED_PARTS), &mut cited);
+        if let Some(issue) = &lead.known_issue {
+            let note = markup.text(issue.note.as_deref().unwrap_or_default());
+            account += &format!("Known issue: {} {note}\n\n", markup.link(&issue.url));
+        }
+        let next = advice(lead).first().map(|first| format!("{}Next: {first}", prose::like_bug(lead)));
+        account += &markup.sentence(&next.unwrap_or_default());
+        let about =
+            markup.paragraph(&format!("Rule {}, severity {}. Times are in UTC.", lead.rule, lead.severity));
+        let lines = cited.lines((LIMIT / 3).saturating_sub(account.len()), self.year_known, &self.prefix);
+        (account, about + &markup.block(&lines))
     }
-    text
+
+    /// The other findings of the story, each with the number of one line, which is added to `cited`.
+    fn consequences<'f>(&self, chain: &Chain<'f>, cited: &mut Citations<'f>) -> String {
+        let mut text = self.markup.paragraph(&chain.path_sentence());
+        for (heading, branches) in chain.sections() {
+            let item = |&Branch { finding, depth }: &Branch<'f>| {
+                let number =
+                    cited.add_best_of(finding).map(|number| format!(" [{number}]")).unwrap_or_default();
+                (
+                    depth,
+                    format!(
+                        "{} ({}, {}){number}",
+                        self.own(&finding.summary),
+                        finding.rule,
+                        finding.severity
+                    ),
+                )
+            };
+            text +=
+                &(self.markup.paragraph(heading) + &self.markup.nested_bullets(branches.iter().map(item)));
+        }
+        text + &self.markup.paragraph(&chain.rest_sentence())
+    }
+
+    fn titles(&self, others: Vec<&Finding>) -> String {
+        let (listed, rest) = others.split_at(others.len().min(LISTED_PROBLEMS));
+        let rest = (!rest.is_empty())
+            .then(|| format!("{} more: {}", rest.len(), prose::tally(rest.iter().copied(), 5)));
+        let titles = listed.iter().map(|lead| self.title(lead)).chain(rest);
+        self.markup.paragraph(if others.is_empty() { "" } else { "Other findings:" })
+            + &self.markup.bullets(titles)
+    }
+
+    fn title(&self, lead: &Finding) -> String {
+        format!("{}: {}{}", lead.severity, self.own(&lead.summary), prose::tags(lead))
+    }
+
+    fn own(&self, words: &str) -> String {
+        self.prefix.dropped(words).into_owned()
+    }
+
+    /// What the cluster is, and what was not read, assumed or left out.
+    fn notes(&self, report: &Report, routine: usize) -> Vec<String> {
+        let coverage = &report.coverage;
+        let mut notes = vec![format!("{}. {}", prose::headline(report), prose::coverage(report))];
+        notes.extend(prose::progress(report.cluster.progress.as_ref()).map(|progress| self.own(&progress)));
+        notes.extend(prose::alerts(report));
+        let unread = coverage.warnings.iter().map(|warning| format!("Not read: {}", prose::warning(warning)));
+        notes.extend(unread.take(LISTED_NOTES));
+        let more = coverage.warnings.len().saturating_sub(LISTED_NOTES);
+        notes.extend(
+            (more > 0).then(|| format!("{} could not be read, in addition to these.", count(more, "file"))),
+        );
+        notes.extend(coverage.assumptions.iter().take(LISTED_NOTES).cloned());
+        let gaps = prose::gaps(report, |gap| gap.prevents_clear)
+            .chain(prose::gaps(report, |gap| !gap.prevents_clear));
+        notes.extend(gaps.take(LISTED_NOTES).map(|gap| gap.replace('`', "")));
+        notes.extend(prose::suppressed(report));
+        let verb = if routine == 1 { "is" } else { "are" };
+        notes.extend(
+            (routine > 0).then(|| format!("{} {verb} not shown.", count(routine, "routine finding"))),
+        );
+        notes.extend(prose::redacted(report));
+        notes
+    }
 }
 
-/// The line whose note is most like the summary; of equals, the first.
-fn best_line(finding: &Finding) -> Option<Cited<'_>> {
-    let shared = |line: &&Evidence| {
-        let words =
-            line.note.split([' ', ',']).filter(|word| word.len() > 3 || word.contains(char::is_numeric));
-        words.filter(|word| finding.summary.contains(word)).count()
-    };
-    let line = finding.evidence.iter().rev().max_by_key(shared)?;
-    let is_shown = |quote: &str| {
-        line.citation.text.contains(&quote[boundary(quote, quote.len().saturating_sub(ENDING_BYTES))..])
-    };
-    Some(Cited { line, error: finding.quotes.first().map(String::as_str).filter(|quote| !is_shown(quote)) })
-}
-
-fn number_of<'f>(new: Cited<'f>, cited: &mut Vec<Cited<'f>>) -> usize {
-    let place = |line: &'f Evidence| (line.citation.input, &line.citation.path, line.citation.line);
-    let known = cited.iter().position(|other| place(other.line) == place(new.line));
-    cited.extend(known.is_none().then_some(new));
-    known.map_or(cited.len(), |index| index + 1)
-}
-
-/// Each line under what it is cited for and its place, in `room` bytes.
-fn cited_lines(cited: &[Cited<'_>], room: usize) -> Vec<String> {
-    let entries = |width: usize| cited.iter().zip(1..).map(move |(line, number)| entry(line, number, width));
-    let size = |entry: &[String]| entry.iter().map(|line| escape::plain(line).len() + 1).sum::<usize>();
-    let fits = |width: &usize| entries(*width).map(|entry| size(&entry)).sum::<usize>() <= room;
-    let [.., narrowest] = LINE_CHARACTERS;
-    let mut used = 0;
-    let shown = entries(LINE_CHARACTERS.into_iter().find(fits).unwrap_or(narrowest)).take_while(|entry| {
-        used += size(entry);
-        used <= room
-    });
-    let shown: Vec<Vec<String>> = shown.collect();
-    let left_out = cited.len() - shown.len();
-    let rest =
-        (left_out > 0).then(|| format!("({} left out to fit the size limit)", count(left_out, "line")));
-    shown.into_iter().flatten().chain(rest).collect()
-}
-
-fn entry(Cited { line, error }: &Cited<'_>, number: usize, width: usize) -> Vec<String> {
-    let (subject, citation) = (abridge(&line.subject, SUBJECT_CHARACTERS), &line.citation);
-    let colon = if subject.is_empty() { "" } else { ": " };
-    let mut entry = vec![
-        format!("[{number}] {subject}{colon}{}", shorten(&line.note, NOTE_CHARACTERS)),
-        format!("    {}:{}", citation.path, citation.line),
-        format!("    {}", abridge(citation.text.trim_start(), width)),
-    ];
-    entry.extend(error.map(|error| format!("    {}", abridge(error, width / 2))));
-    entry
+fn when(report: &Report, lead: &Finding) -> Option<String> {
+    let is_dated = lead.evidence.iter().any(|line| line.citation.time.is_some());
+    let period =
+        is_dated.then(|| format!("{} UTC", prose::period(lead.from, lead.to, report.coverage.year_known)));
+    match (period, &report.cluster.version) {
+        (Some(period), Some(version)) => Some(format!("When: {period}, on OpenShift {version}")),
+        (Some(period), None) => Some(format!("When: {period}")),
+        (None, version) => version.as_ref().map(|version| format!("Version: OpenShift {version}")),
+    }
 }

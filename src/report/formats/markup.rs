@@ -43,6 +43,33 @@ impl Markup {
         if text.is_empty() { String::new() } else { format!("{}\n\n", self.text(text)) }
     }
 
+    /// One of mustread's own, in which backticks set off code.
+    pub fn sentence(self, text: &str) -> String {
+        let code = |code: &str| match self {
+            Markup::Markdown => format!("`{}`", escape::plain(code)),
+            Markup::Jira => format!("{{{{{}}}}}", escape::jira(code)),
+        };
+        // Markdown escapes a blank at the start of a text.
+        let words = |words: &str| {
+            format!("{}{}", &words[..words.len() - words.trim_start().len()], self.text(words.trim_start()))
+        };
+        let parts = text
+            .split('`')
+            .enumerate()
+            .map(|(index, part)| if index % 2 == 0 { words(part) } else { code(part) });
+        if text.is_empty() { String::new() } else { parts.collect::<String>() + "\n\n" }
+    }
+
+    /// Jira's markup cannot fold. `title` is no text of the input's.
+    pub fn folded(self, title: &str, body: &str) -> String {
+        match self {
+            Markup::Markdown => {
+                format!("<details><summary>{title}</summary>\n\n{}\n</details>\n\n", body.trim_end())
+            }
+            Markup::Jira => self.heading(3, title) + body,
+        }
+    }
+
     pub fn bullets(self, items: impl IntoIterator<Item = String>) -> String {
         self.nested_bullets(items.into_iter().map(|item| (0, item)))
     }

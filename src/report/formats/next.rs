@@ -1,7 +1,50 @@
-//! The command that shows more of a finding, for the very input that it came from.
+//! What to run next, for the very input and object of a finding.
 
 use super::escape::shell;
 use crate::report::documents::report::Finding;
+use crate::rules;
+
+/// The sentences of a rule's advice, with the finding's names in its commands. `next_command` stands for those
+/// that run mustread.
+pub fn advice(finding: &Finding) -> Vec<String> {
+    let next = rules::find(&finding.rule).map_or("", |rule| rule.next);
+    let sentences = next.split_inclusive(". ").filter(|sentence| !sentence.contains("`mustread "));
+    let fill = |sentence: &str| {
+        names(finding).into_iter().fold(
+            sentence.trim_end().to_owned(),
+            |text, (blank, flag, name)| match name.filter(|name| is_name(name)) {
+                Some(name) => text.replace(blank, &name),
+                None => text
+                    .replace(&format!(" {flag} {blank}"), "")
+                    .replace(blank, &blank.trim_matches(['<', '>']).to_uppercase()),
+            },
+        )
+    };
+    sentences.map(fill).collect()
+}
+
+/// Each blank of a command, the flag that can be left out with it, and what fills it.
+fn names(finding: &Finding) -> [(&'static str, &'static str, Option<String>); 7] {
+    let (object, pod) = (finding.objects.first(), finding.pods.first());
+    let fact = |key: &str| Some(finding.facts.get(key)?.as_str()?.to_owned());
+    let of_nodes =
+        || finding.objects.iter().find(|object| object.kind == "Node").map(|node| node.name.clone());
+    let namespace = object.and_then(|object| object.namespace.clone()).or_else(|| pod?.namespace.clone());
+    [
+        ("<namespace>", "-n", namespace),
+        ("<container>", "-c", fact("container")),
+        ("<pod>", "", pod.map(|pod| pod.name.clone())),
+        ("<node>", "", finding.node.clone().or_else(of_nodes)),
+        ("<unit>", "", fact("unit")),
+        ("<kind>", "", object.map(|object| object.kind.to_lowercase()).filter(|kind| kind != "object")),
+        ("<name>", "", object.map(|object| object.name.clone())),
+    ]
+}
+
+/// Anything else is no name that the API has, and might mean something to a shell or pass for a flag.
+fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| first.is_ascii_alphanumeric()) && shell(text) == text
+}
 
 /// None for standard input, which cannot be read again.
 pub fn next_command(finding: &Finding, inputs: &[String]) -> Option<String> {

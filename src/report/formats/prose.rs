@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::model::{Confidence, Duration, Severity, State, Time, count, first_label, list};
 use crate::report::documents::report::{
-    ClusterInfo, ClusterState, Evidence, Finding, Gap, Progress, Report, Verdict, Warning,
+    Citation, ClusterInfo, ClusterState, Evidence, Finding, Gap, Progress, Report, Verdict, Warning,
 };
-use crate::{Citation, rules};
 
 /// `OpenShift 4.10.0, installing · 6 nodes · 241 pods · gathered …`
 pub fn headline(report: &Report) -> String {
@@ -160,14 +159,14 @@ pub fn tags(finding: &Finding) -> String {
     if tags.is_empty() { String::new() } else { format!(" [{}]", tags.join(", ")) }
 }
 
-/// The detail, led by the node if the finding's own words leave it out.
+/// The detail, and the node if the finding's own words leave it out.
 pub fn detail(finding: &Finding) -> String {
     let is_named = |node: &&String| {
         let host = first_label(node);
         finding.summary.contains(host) || finding.detail.contains(host)
     };
     match finding.node.as_ref().filter(|node| !is_named(node)) {
-        Some(node) => format!("On {node}. {}", finding.detail).trim_end().to_owned(),
+        Some(node) => format!("{} The node is {node}.", finding.detail).trim_start().to_owned(),
         None => finding.detail.clone(),
     }
 }
@@ -183,23 +182,16 @@ pub fn tally<'f>(findings: impl IntoIterator<Item = &'f Finding>, most: usize) -
     list(named.chain((rest > 0).then(|| format!("{rest} more"))), most + 1)
 }
 
-/// The bug that it resembles, and the first thing to do.
-pub fn advice(finding: &Finding) -> String {
-    let Some(rule) = rules::find(&finding.rule) else { return String::new() };
-    let like = finding.like_bug.map(|bug| format!("This resembles bug {bug}. ")).unwrap_or_default();
-    let first = rule.next.split_inclusive(". ").next().unwrap_or(rule.next).trim_end();
-    format!("{like}Next: {first}")
+pub fn like_bug(finding: &Finding) -> String {
+    finding.like_bug.map(|bug| format!("This looks like bug {bug}. ")).unwrap_or_default()
 }
 
 /// A finding's lines as rows of time, subject and note. The day is given where it changes.
-pub fn story(evidence: &[Evidence], year_known: bool) -> Vec<[String; 3]> {
+pub fn story<'f>(evidence: impl Iterator<Item = &'f Evidence> + Clone, year_known: bool) -> Vec<[String; 3]> {
     let days: std::collections::BTreeSet<String> =
-        evidence.iter().filter_map(|line| line.citation.time).map(|time| day(time, year_known)).collect();
+        evidence.clone().filter_map(|line| line.citation.time).map(|time| day(time, year_known)).collect();
     let pattern = if days.len() > 1 { "%b %d %T%.3f" } else { "%T%.3f" };
-    evidence
-        .iter()
-        .map(|line| [when(&line.citation, pattern), line.subject.clone(), line.note.clone()])
-        .collect()
+    evidence.map(|line| [when(&line.citation, pattern), line.subject.clone(), line.note.clone()]).collect()
 }
 
 /// A line's time, or its age.

@@ -321,10 +321,13 @@ fn report(check: &Check<'_>, outages: &[Outage<'_, '_>]) -> Draft {
     let gaps: Vec<&Gap<'_>> = outages.iter().flat_map(|outage| outage.gaps.iter().copied()).collect();
     let ready = (!check.cluster.api_servers.is_empty())
         .then(|| if gaps.is_empty() { ready_servers(check, first.window.from).len() } else { 0 });
-    let in_all = if outages.len() > 1 { " in total" } else { "" };
+    let how_long = match outages.len() {
+        1 => format!("for {total}"),
+        several => format!("{}, for {total} in total", times(several)),
+    };
     let draft = Draft { windows, weigh: Some(count_victims), ..Draft::new(RULE.id, first.window) }
         .cause(first.why().name())
-        .summary(format!("the API server was unreachable {}, for {total}{in_all}", times(outages.len())))
+        .summary(format!("the API server was unreachable {how_long}"))
         .say(if gaps.is_empty() { despite_servers(ready, first) } else { for_want_of_servers(&gaps) })
         .say(match nodes.len() {
             0 => String::new(),
@@ -357,17 +360,19 @@ fn for_want_of_servers(gaps: &[&Gap<'_>]) -> String {
 }
 
 fn despite_servers(ready: Option<usize>, outage: &Outage<'_, '_>) -> String {
-    let servers = match ready {
-        None => "No Event says how many API servers were ready".to_owned(),
-        Some(1) => "One API server was ready".to_owned(),
-        Some(ready) => format!("{ready} API servers were ready"),
+    let servers = |ready: usize| {
+        if ready == 1 { "One API server was".to_owned() } else { format!("{ready} API servers were") }
     };
-    servers
-        + if outage.etcd.is_some() {
-            ", but etcd was failing."
-        } else {
-            "; the data does not show why the calls failed."
+    match (ready.map(servers), outage.etcd.is_some()) {
+        (Some(servers), true) => format!("{servers} ready, but etcd was failing."),
+        (Some(servers), false) => {
+            format!("{servers} ready, and the data does not show why the calls failed.")
         }
+        (None, true) => "etcd was failing.".to_owned(),
+        (None, false) => {
+            "The data does not show why the calls failed, or whether an API server was ready.".to_owned()
+        }
+    }
 }
 
 /// Each outage states its length once, so that the rows add up to the summary.

@@ -51,7 +51,7 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>) -> Option<Draft> {
             "the kubelet on {} died and was still down at the end of the data",
             check.host(Some(id))
         ))
-        .with(exit, |draft, exit| draft.say(format!("It exited with {}.", exit.detail())))
+        .with(exit, |draft, exit| draft.say(format!("systemd reports its exit as: {}.", exit.detail())))
         .with(restart, |draft, restart| {
             let restarts = restart.figure as u64;
             draft.say(format!("systemd has restarted it {}.", times(restarts))).fact("restarts", restarts)

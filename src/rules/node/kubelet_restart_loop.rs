@@ -63,7 +63,10 @@ fn report(check: &Check<'_>, id: NodeId, node: &Node<'_>, window: Window, starts
             check.host(Some(id)),
             window.length()
         ))
-        .say(exit.map(|exit| format!("It last exited with {}.", exit.detail())).unwrap_or_default())
+        .say(
+            exit.map(|exit| format!("systemd reports its last exit as: {}.", exit.detail()))
+                .unwrap_or_default(),
+        )
         .quote("Its last error", error)
         .say_if(
             fatal.is_none(),

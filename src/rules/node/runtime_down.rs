@@ -57,7 +57,7 @@ fn report(
             episode.window.for_how_long()
         ))
         .with(of_kind(Kind::RuntimeExited).next(), |draft, exit| {
-            draft.say(format!("It exited with {}.", exit.detail()))
+            draft.say(format!("systemd reports its exit as: {}.", exit.detail()))
         })
         .cite(crash, "the runtime crashed")
         .cite(restart, "the runtime started again")

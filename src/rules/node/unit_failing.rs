@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     meaning: "A service other than the kubelet, the container runtime or bootkube failed, and has not succeeded since. The kubelet waits for some services, such as those that set up the network or pull the release image.",
     usual_causes: "A registry, DNS server or time server that it cannot reach; a bad MachineConfig.",
     look_alikes: "It is routine for a service to fail once on a node whose kubelet is running, or to be killed by a reboot.",
-    next: "Read the service's log with `oc adm node-logs <node> -u UNIT`, or with `journalctl -u UNIT` on the node if its kubelet is down.",
+    next: "Read the service's log with `oc adm node-logs <node> -u <unit>`, or with `journalctl -u UNIT` on the node if its kubelet is down.",
     facts: &["unit", "failures", "error"],
     causes: Causes::NONE,
     resembles: None,

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     meaning: "`systemctl status` shows the kubelet, the container runtime, kube-proxy or a control-plane component as inactive. It did not fail, so systemd will not restart it. The pods that are stuck because of it are listed under it.",
     usual_causes: "Someone or something stopped it; it was never enabled; a unit that it requires did not start.",
     look_alikes: "A one-shot service is inactive when it is done, and a disabled one is not meant to run. A service that exits with an error is reported as unit-failing, kubelet-down or runtime-down.",
-    next: "Start it with `systemctl start UNIT` on the node, and read its journal to see who stopped it.",
+    next: "Start it with `systemctl start <unit>` on the node, and read its journal to see who stopped it.",
     facts: &["unit"],
     causes: Causes::NONE,
     resembles: None,

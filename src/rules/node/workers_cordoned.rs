@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     meaning: "Every node that has no taint of its own is cordoned (SchedulingDisabled). Existing pods keep running, but new ones cannot be scheduled.",
     usual_causes: "Nodes that nobody uncordoned after maintenance; drains that never finished.",
     look_alikes: "A cluster's only worker is cordoned while it applies a new MachineConfig. drain-blocked and pool-stalled cover that case.",
-    next: "List the cordoned nodes with `oc get nodes`, find out who cordoned them and why, and then run `oc adm uncordon NODE` for each.",
+    next: "List the cordoned nodes with `oc get nodes`, find out who cordoned them and why, and then run `oc adm uncordon <node>` for each.",
     facts: &["nodes"],
     causes: Causes::NONE,
     resembles: None,

@@ -22,6 +22,7 @@ static OBSTACLE: Obstacle = Obstacle {
     rule: RULE.id,
     step: &CREATE,
     shortest: Duration::ZERO,
+    event: "",
     could_not: |container| {
         format!(
             "start {}",

@@ -39,10 +39,10 @@ fn report(check: &Check<'_>, id: PodId, crashes: &Crashes<'_>) -> Option<Draft> 
     let title = check.container_title(pod, crashes.container);
     let draft = check
         .about_pod(RULE.id, id, Window::new(seen.from, end))
-        .summary(if exits == 0 {
-            format!("{title} is in CrashLoopBackOff")
-        } else {
-            format!("{title} exited {} (crash loop)", times(exits))
+        .summary(match (exits, state == State::Ongoing && crashes.has_backed_off()) {
+            (0, _) => format!("{title} is in CrashLoopBackOff"),
+            (_, true) => format!("{title} is in CrashLoopBackOff, and has exited {}", times(exits)),
+            (_, false) => format!("{title} exited {} in a crash loop", times(exits)),
         })
         .with(code, |draft, code| draft.say(format!("Its last exit code was {code}.")))
         .named_fact("container", crashes.container)

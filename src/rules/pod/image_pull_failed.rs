@@ -22,6 +22,7 @@ static OBSTACLE: Obstacle = Obstacle {
     rule: RULE.id,
     step: &PULL,
     shortest: Duration::ZERO,
+    event: "",
     could_not: |container| {
         format!("pull the image for {}", if container.is_empty() { "a container" } else { container })
     },

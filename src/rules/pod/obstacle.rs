@@ -16,6 +16,8 @@ pub struct Obstacle {
     pub shortest: Duration,
     /// What the pod could not do, given the name of the volume or container, which may be empty.
     pub could_not: fn(&str) -> String,
+    /// The reason of its Events, where no container's status has one.
+    pub event: &'static str,
 }
 
 /// One hold-up of one pod.
@@ -53,10 +55,19 @@ impl Obstacle {
         let draft = check
             .about_pod(self.rule, id, window)
             .summary(format!(
-                "{} could not {}{}",
+                "{} {} {}{}{}",
                 check.title(case.pod),
+                match (state, window.length() < Duration::SECOND) {
+                    (State::Ongoing, true) => "cannot",
+                    (State::Ongoing, false) => "has been unable to",
+                    _ => "could not",
+                },
                 (self.could_not)(part.name()),
-                window.for_how_long()
+                window.for_how_long(),
+                Some(case.reason().unwrap_or(self.event))
+                    .filter(|reason| !reason.is_empty())
+                    .map(|reason| format!(" ({reason})"))
+                    .unwrap_or_default(),
             ))
             .say_if(attempts > 0, format!("It failed {}.", times(attempts)))
             .say(case.outcome(state))
@@ -137,6 +148,15 @@ impl<'c> Attempts<'c> {
             .or(recalled)
             .or(self.hold_up.status.map(|(cause, why)| (cause, why.value.as_str())))
             .unwrap_or((Cause::Unknown, ""))
+    }
+
+    /// What Kubernetes calls it, which people search for.
+    fn reason(&self) -> Option<&'c str> {
+        let status = self.pod.containers().iter().find(|status| status.name == self.hold_up.part.container());
+        let stated = status.filter(|_| self.hold_up.status.is_some()).map(|status| status.reason.as_str());
+        let has_backed_off =
+            self.hold_up.events.iter().any(|event| matches!(event.kind, Kind::PullBackOff(_)));
+        stated.or(has_backed_off.then_some("ImagePullBackOff"))
     }
 
     fn image(&self, check: &Check<'c>) -> Option<&'c str> {

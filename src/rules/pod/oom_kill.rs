@@ -57,7 +57,7 @@ fn of_container(check: &Check<'_>, id: PodId, container: &str, kills: &[&Event<'
         .about_pod(RULE.id, id, Window::new(first.time, last.time))
         .cause("container")
         .summary(format!("{} was OOMKilled", check.container_title(pod, container)))
-        .say(format!("The data shows this happening {}.", times(kills.len())))
+        .say_if(kills.len() > 1, format!("It was OOMKilled at least {}.", times(kills.len())))
         .say_if(state == State::Ongoing, "It is waiting to be restarted.")
         .named_fact("container", container)
         .fact("kills", kills.len())

@@ -112,7 +112,7 @@ fn report<'c>(check: &Check<'c>, id: PodId, pod: &'c Pod<'c>) -> Option<Draft> {
         .cite(pod.removal(), "finally removed")
         .field(still_there.map(|stated| stated.line), "still in the API at gather time");
     let draft = with_hold(draft, hold.as_ref())
-        .say(format!("That is {overdue} past its grace period of {}{assumed}.", pod.grace.length))
+        .say(format!("Its grace period of {}{assumed} was exceeded by {overdue}.", pod.grace.length))
         .say_if(!is_stuck, "The data ends too soon to tell whether it is stuck.")
         .fact("overdue_seconds", overdue.seconds())
         .fact("grace_seconds", pod.grace.length.seconds())

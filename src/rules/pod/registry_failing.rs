@@ -29,8 +29,13 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-static PULLS: Obstacle =
-    Obstacle { rule: RULE.id, step: &PULL, shortest: Duration::ZERO, could_not: |_| String::new() };
+static PULLS: Obstacle = Obstacle {
+    rule: RULE.id,
+    step: &PULL,
+    shortest: Duration::ZERO,
+    event: "",
+    could_not: |_| String::new(),
+};
 
 const FEWEST_WORKLOADS: usize = 3;
 /// For a reason that may be each workload's own.

@@ -23,4 +23,5 @@ static OBSTACLE: Obstacle = Obstacle {
     step: &SANDBOX,
     shortest: Duration::ZERO,
     could_not: |_| "set up its pod sandbox".to_owned(),
+    event: "FailedCreatePodSandBox",
 };

@@ -24,6 +24,7 @@ static OBSTACLE: Obstacle = Obstacle {
     rule: RULE.id,
     step: &MOUNT,
     shortest: Duration::MINUTE,
+    event: "FailedMount",
     could_not: |volume| {
         if volume.is_empty() { "mount its volumes".to_owned() } else { format!("mount volume {volume}") }
     },

@@ -92,7 +92,10 @@ fn report(check: &Check<'_>, window: Window, mut spell: Vec<&OperatorTrouble<'_>
         .with(main.ended_by, |draft, end| {
             draft.proof(operator, Some(main.window.to), end.line, "the condition cleared")
         })
-        .summary(format!("operator {operator} {tense} {conditions}"))
+        .summary(format!(
+            "operator {operator} {}",
+            format!("{tense} {conditions}").replace("has been not", "has not been")
+        ))
         .say_if(is_wordless, format!("It gives the reason {} and no message.", main.condition.reason))
         .fact("operator", operator)
         .fact("reason", main.condition.reason.as_str())

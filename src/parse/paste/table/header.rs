@@ -72,7 +72,7 @@ fn tidy(row: &Row<'_>) -> String {
 
 fn between_bars(text: &str) -> Option<impl Iterator<Item = &str>> {
     (text.matches('|').count() >= 2)
-        .then(|| text.trim().trim_matches('|').split('|').map(|cell| cell.trim().trim_matches('"')))
+        .then(|| text.trim().trim_matches('|').split('|').map(|cell| cell.trim_matches(['"', ' ', '\t'])))
 }
 
 /// A line of dashes under a header.

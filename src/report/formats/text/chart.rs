@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::page::{WIDTH, abridge, pad};
+use super::page::{WIDTH, pad};
 use super::{DIM, Page, style_of};
 use crate::model::{Duration, Kind, SpanKind, Time, Window, first_label};
 use crate::report::documents::timeline::{PodTimeline, Timeline};
@@ -53,7 +53,10 @@ impl Bar {
             .chunk_by(|a, b| a.0 == b.0)
             .map(|run| (run[0].0, run.iter().map(|(_, mark)| mark).collect()))
             .collect();
-        let label = pad(&abridge(label, LABEL), LABEL + 1);
+        let label = page.own(label);
+        let is_long = label.chars().count() > LABEL;
+        page.paragraph(0, if is_long { &label } else { "" });
+        let label = pad(if is_long { "" } else { &label }, LABEL + 1);
         let cells = [(Style::new(), label.as_str()), (DIM, "│")]
             .into_iter()
             .chain(runs.iter().map(|(style, text)| (*style, text.as_str())));
@@ -119,10 +122,7 @@ pub fn draw(page: &mut Page, timeline: &Timeline, pods: &[(String, &PodTimeline)
                 bar.draw(Window::new(trouble.from, trouble.to), style_of(trouble.severity), '!')
             });
             let host = node.name.as_deref().map_or("node", first_label);
-            bar.print(
-                page,
-                &format!("{} {rule}", abridge(host, LABEL.saturating_sub(rule.len() + 1).max(8))),
-            );
+            bar.print(page, &format!("{host} {rule}"));
             has_trouble = true;
         }
     }

@@ -10,7 +10,8 @@ use super::{BOLD, DIM, Page, shorten, style_of};
 use crate::model::{Severity, count, list};
 use crate::report::documents::report::{Finding, Report};
 use crate::report::formats::chain::{Branch, Chain};
-use crate::report::formats::next::next_command;
+use crate::report::formats::next::{advice, next_command};
+use crate::report::formats::node_prefix::NodePrefix;
 use crate::report::formats::prose;
 
 /// Without `--all`, this many stories are told in full, and this many parts and warnings are listed.
@@ -35,7 +36,7 @@ pub fn render(report: &Report, detail: Detail) -> String {
         report.coverage.nodes.iter().flat_map(|node| &node.journals).map(|journal| journal.path.as_str());
     let cited =
         report.findings.iter().flat_map(|finding| &finding.evidence).map(|line| line.citation.path.as_str());
-    let mut page = Page::citing(journals.chain(cited));
+    let mut page = Page::citing(journals.chain(cited)).with_prefix(NodePrefix::of_report(report));
     header(&mut page, report, detail);
     let (shown, routine): (Vec<_>, Vec<_>) =
         report.stories().into_iter().partition(|(lead, _)| detail.all || prose::is_problem(lead));
@@ -43,10 +44,8 @@ pub fn render(report: &Report, detail: Detail) -> String {
     for (lead, parts) in full {
         page.blank();
         story(&mut page, lead, parts, report.coverage.year_known, detail);
-        if let Some(command) =
-            next_command(lead, &report.inputs).filter(|_| prose::is_problem(lead) && !report.redacted)
-        {
-            page.cells(&[(DIM, "  Run: "), (Style::new(), &command)]);
+        if prose::is_problem(lead) {
+            next_steps(&mut page, lead, next_command(lead, &report.inputs).filter(|_| !report.redacted));
         }
     }
     page.blank();
@@ -92,8 +91,11 @@ fn header(page: &mut Page, report: &Report, detail: Detail) {
         None => page.heading(&headline),
     }
     page.paragraph(0, &prose::coverage(report));
-    page.paragraph(0, &prose::progress(report.cluster.progress.as_ref()).unwrap_or_default());
+    page.paragraph(0, &page.own(&prose::progress(report.cluster.progress.as_ref()).unwrap_or_default()));
     page.paragraph(0, &prose::alerts(report).unwrap_or_default());
+    if report.leads().any(|lead| detail.all || prose::is_problem(lead)) || report.cluster.progress.is_some() {
+        page.note_prefix();
+    }
     let is_news = |assumption: &&String| detail.all || !coverage.usual_assumptions.contains(assumption);
     page.styled(
         0,
@@ -116,15 +118,13 @@ fn title(page: &mut Page, indent: usize, finding: &Finding) {
         indent,
         &label,
         style_of(finding.severity),
-        &(finding.summary.clone() + &prose::tags(finding)),
+        &(page.own(&finding.summary) + &prose::tags(finding)),
     );
 }
 
 fn explanation(page: &mut Page, indent: usize, finding: &Finding) {
-    page.paragraph(indent, &prose::detail(finding));
-    let is_new =
-        |quote: &&String| quote.split_once(": ").is_none_or(|(_, words)| !finding.summary.ends_with(words));
-    finding.quotes.iter().filter(is_new).for_each(|quote| page.labelled(indent, "", Style::new(), quote));
+    page.paragraph(indent, &page.own(&prose::detail(finding)));
+    page.quoted.new_in(finding).into_iter().for_each(|quote| page.labelled(indent, "", Style::new(), quote));
     if let Some(issue) = &finding.known_issue {
         page.paragraph(
             indent,
@@ -146,10 +146,16 @@ pub fn story(page: &mut Page, lead: &Finding, parts: &[&Finding], year_known: bo
         year_known,
         detail,
     );
-    let advice = prose::advice(lead);
-    if prose::is_problem(lead) && !advice.is_empty() {
-        page.blank();
-        page.styled(2, DIM, &format!("{advice} More about this rule: mustread explain {}", lead.rule));
+}
+
+fn next_steps(page: &mut Page, lead: &Finding, command: Option<String>) {
+    page.blank();
+    if let Some(first) = advice(lead).first() {
+        page.labelled(2, "", Style::new(), &format!("{}Next: {first}", prose::like_bug(lead)));
+    }
+    command.iter().for_each(|command| page.cells(&[(DIM, "  Run: "), (Style::new(), command)]));
+    if crate::rules::find(&lead.rule).is_some() {
+        page.styled(2, DIM, &format!("About this rule: mustread explain {}", lead.rule));
     }
 }
 
@@ -158,7 +164,7 @@ fn chain(page: &mut Page, chain: &Chain<'_>, year_known: bool, detail: Detail) {
     let mut explained = HashSet::new();
     if !chain.path.is_empty() {
         page.blank();
-        page.labelled(2, "From cause to effect: ", BOLD, &chain.path);
+        page.labelled(2, "", Style::new(), &page.own(&chain.path_sentence()));
     }
     for (heading, branches) in chain.sections() {
         page.blank();
@@ -179,20 +185,14 @@ fn chain(page: &mut Page, chain: &Chain<'_>, year_known: bool, detail: Detail) {
         if chain.sections().next().is_none() {
             page.blank();
         }
-        page.paragraph(
-            2,
-            &format!("Other related findings: {}.", prose::tally(chain.rest.iter().copied(), 6)),
-        );
+        page.paragraph(2, &chain.rest_sentence());
     }
 }
 
 fn evidence(page: &mut Page, indent: usize, finding: &Finding, year_known: bool, detail: Detail) {
-    let rows = prose::story(&finding.evidence, year_known);
-    let places: Vec<String> = finding
-        .evidence
-        .iter()
-        .map(|line| page.path_and_line(&line.citation.path, line.citation.line))
-        .collect();
+    let rows = prose::story(finding.evidence.iter(), year_known);
+    let rows: Vec<[String; 3]> = rows.into_iter().map(|row| row.map(|cell| page.own(&cell))).collect();
+    let places: Vec<String> = finding.evidence.iter().map(|line| page.place(&line.citation)).collect();
     let widest =
         |cells: &mut dyn Iterator<Item = &String>| cells.map(|cell| display_width(cell)).max().unwrap_or(0);
     let [clock, subject, note] = [0, 1, 2].map(|column| widest(&mut rows.iter().map(|row| &row[column])));
@@ -238,7 +238,7 @@ fn unrecognised(page: &mut Page, report: &Report) {
             &format!(
                 "{}{pods}; first at {}",
                 prose::period(group.from, group.to, report.coverage.year_known),
-                page.path_and_line(&group.example.path, group.example.line)
+                page.place(&group.example)
             ),
         );
     }

@@ -12,4 +12,4 @@ pub mod revisions;
 mod rows;
 pub mod timeline;
 
-pub use page::{BOLD, DIM, Page, abridge, place, shorten, style_of};
+pub use page::{BOLD, DIM, Page, abridge, shorten, style_of};

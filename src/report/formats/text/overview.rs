@@ -20,8 +20,8 @@ const STRETCHES: [Duration; 7] = [
     Duration::mins(30),
     Duration(i64::MAX),
 ];
-/// A row takes two lines at most. A window of more than five minutes gets more, up to the second figure.
-const ROWS_PER_FIVE_MINUTES: usize = 52;
+/// A row takes three lines at most. A window of more than five minutes gets more, up to the second figure.
+const ROWS_PER_FIVE_MINUTES: usize = 42;
 const MOST_ROWS: usize = 200;
 /// A node's boots, starts and drains keep their own rows, unless one kind comes more often than this.
 const FEW: usize = 8;
@@ -69,7 +69,7 @@ pub fn summary(page: &mut Page, timeline: &Timeline) {
         period.unwrap_or_default()
     ));
     page.paragraph(0, &if counts.is_empty() { String::new() } else { format!("Pods: {counts}.") });
-    timeline.nodes.iter().take(FEW).for_each(|node| page.paragraph(0, &of_node(node)));
+    timeline.nodes.iter().take(FEW).for_each(|node| page.paragraph(0, &page.own(&of_node(node))));
     page.blank();
 }
 
@@ -169,7 +169,7 @@ fn joined<'t>(group: &[&Candidate<'t>]) -> Row<'t> {
     let mut row = first.row.clone();
     if group.len() > 1 {
         let until = last.row.citation.time.map(|time| format!(" until {}", time.clock())).unwrap_or_default();
-        row.words = format!("{}{until}", first.kind);
+        row.words = format!("{}{until}", super::rows::in_words(first.kind));
     }
     if labels.len() > 1 {
         row.label = count(labels.len(), "pod");

@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
-use textwrap::core::display_width;
+use textwrap::core::{Word, display_width};
 
 use crate::model::Severity;
 use crate::report::documents::report::Citation;
 use crate::report::formats::escape::plain;
+use crate::report::formats::node_prefix::NodePrefix;
+use crate::report::formats::quotes::Quoted;
 
 pub const WIDTH: usize = 100;
 
@@ -40,38 +42,42 @@ fn taken(characters: impl Iterator<Item = char>, width: usize) -> Vec<char> {
         .collect()
 }
 
-/// Cuts the end off, to fit `width` columns.
+/// Leaves out the last word of what was cut, unless it is most of it: half a name would mislead.
+fn whole_words(mut taken: Vec<char>) -> Vec<char> {
+    let last_blank = taken.iter().rposition(|character| *character == ' ');
+    taken.truncate(last_blank.filter(|at| *at >= taken.len() / 2).map_or(taken.len(), |at| at + 1));
+    taken
+}
+
+/// Cuts the end of a message off, to fit `width` columns.
 pub fn shorten(text: &str, width: usize) -> Cow<'_, str> {
     let text = plain(text);
     if display_width(&text) <= width {
-        text
-    } else {
-        taken(text.chars(), width.saturating_sub(1)).into_iter().chain(['…']).collect()
+        return text;
     }
+    whole_words(taken(text.chars(), width.saturating_sub(1))).into_iter().chain(['…']).collect()
 }
 
-/// Cuts the middle out, as names differ at both ends.
+/// Cuts the middle out, as an error starts with what failed and ends with why.
 pub fn abridge(text: &str, width: usize) -> Cow<'_, str> {
     let text = plain(text);
     if display_width(&text) <= width {
         return text;
     }
-    let (head, tail) =
-        (taken(text.chars(), width.saturating_sub(1) / 2), taken(text.chars().rev(), width / 2));
+    let [head, tail] =
+        [taken(text.chars(), width.saturating_sub(1) / 2), taken(text.chars().rev(), width / 2)]
+            .map(whole_words);
     head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
 }
 
-/// `file:line`, without the folders.
-pub fn place(citation: &Citation, width: usize) -> String {
-    let (file, line) =
-        (plain(citation.path.rsplit('/').next().unwrap_or_default()), format!(":{}", citation.line));
-    let room = width.saturating_sub(line.len());
-    let file: String = if display_width(&file) <= room {
-        file.into()
-    } else {
-        ['…'].into_iter().chain(taken(file.chars().rev(), room.saturating_sub(1)).into_iter().rev()).collect()
+/// A name, a path, a URL and a command between backticks each stay whole, to be copied or searched for.
+fn words(text: &str) -> Box<dyn Iterator<Item = Word<'_>> + '_> {
+    let (is_paired, mut is_in_command) = (text.matches('`').count().is_multiple_of(2), false);
+    let ends_word = move |character: char| {
+        is_in_command ^= character == '`' && is_paired;
+        character == ' ' && !is_in_command
     };
-    file + &line
+    Box::new(text.split_inclusive(ends_word).map(Word::from))
 }
 
 pub fn pad(text: &str, width: usize) -> String {
@@ -83,6 +89,8 @@ pub struct Page {
     text: String,
     /// For a file whose name others have too, the folder that tells it from them.
     folders: HashMap<String, String>,
+    prefix: NodePrefix,
+    pub quoted: Quoted,
 }
 
 impl Page {
@@ -100,14 +108,31 @@ impl Page {
             let depth = (1..DEEPEST_FOLDER).find(differs).unwrap_or(1);
             paths.iter().map(|path| ((*path).to_owned(), folder(path, depth).to_owned())).collect::<Vec<_>>()
         });
-        Page { text: String::new(), folders: folders.collect() }
+        Page { folders: folders.collect(), ..Page::default() }
     }
 
     /// `file:line`, after the folder that tells the file from others of its name.
     pub fn path_and_line(&self, path: &str, line: u64) -> String {
         let folder =
             self.folders.get(path).filter(|folder| !folder.is_empty()).map(|folder| format!("{folder}/"));
-        format!("{}{}:{line}", folder.unwrap_or_default(), path.rsplit('/').next().unwrap_or(path))
+        self.own(&format!("{}{}:{line}", folder.unwrap_or_default(), path.rsplit('/').next().unwrap_or(path)))
+    }
+
+    pub fn place(&self, citation: &Citation) -> String {
+        self.path_and_line(&citation.path, citation.line)
+    }
+
+    /// mustread's own words, as against a quote.
+    pub fn own(&self, words: &str) -> String {
+        self.prefix.dropped(words).into_owned()
+    }
+
+    pub fn with_prefix(self, prefix: NodePrefix) -> Page {
+        Page { prefix, ..self }
+    }
+
+    pub fn note_prefix(&mut self) {
+        self.styled(0, DIM, &self.prefix.note().unwrap_or_default());
     }
 
     pub fn blank(&mut self) {
@@ -145,9 +170,8 @@ impl Page {
         let options = textwrap::Options::new(WIDTH)
             .initial_indent(&first)
             .subsequent_indent(&rest)
-            // A name, a path or a URL stays whole, to be copied or searched for.
             .break_words(false)
-            .word_separator(textwrap::WordSeparator::AsciiSpace)
+            .word_separator(textwrap::WordSeparator::Custom(words))
             .word_splitter(textwrap::WordSplitter::NoHyphenation);
         for (index, line) in textwrap::wrap(&text, options).iter().enumerate() {
             if index == 0 {

@@ -1,6 +1,5 @@
 //! `revisions` as text.
 
-use super::page::abridge;
 use super::{BOLD, DIM, Page};
 use crate::model::Time;
 use crate::report::documents::revisions::{Installer, NodeRevisions, Revisions};
@@ -17,11 +16,11 @@ pub fn render(revisions: &Revisions) -> String {
         page.heading(&operand.operand);
         for trigger in &operand.triggers {
             let label = format!("revision {:<3} {}  ", trigger.revision, clock(trigger.citation.time));
-            page.labelled(2, &label, DIM, &super::shorten(&trigger.reason, 150));
+            page.labelled(2, &label, DIM, &trigger.reason);
         }
         for node in &operand.nodes {
             page.blank();
-            page.labelled(2, &abridge(&node.node, 80), BOLD, &state(node));
+            page.labelled(2, &node.node, BOLD, &state(node));
             if !node.installers.is_empty() {
                 page.table(
                     4,

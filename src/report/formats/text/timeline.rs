@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::page::place;
 use super::rows::Row;
 use super::{DIM, Page, chart};
 use crate::model::{Confidence, Duration, SpanKind, Window};
 use crate::report::documents::timeline::{PodTimeline, Timeline};
+use crate::report::formats::node_prefix::NodePrefix;
 use crate::report::formats::text::{overview, rows};
 use crate::timeline::GraceSource;
 
@@ -28,7 +28,11 @@ pub enum Extent {
 }
 
 pub fn render(timeline: &Timeline, extent: Extent) -> String {
-    let mut page = Page::default();
+    let of_pods = timeline.pods.iter().flat_map(|life| &life.events).map(|event| &event.citation);
+    let cited =
+        of_pods.chain(timeline.nodes.iter().flat_map(|node| &node.events).map(|event| &event.citation));
+    let prefix = NodePrefix::of(timeline.nodes.iter().filter_map(|node| node.name.as_deref()));
+    let mut page = Page::citing(cited.map(|citation| citation.path.as_str())).with_prefix(prefix);
     if timeline.pods.is_empty() && timeline.nodes.iter().all(|node| node.events.is_empty()) {
         page.paragraph(0, "No pod or node events match.");
         return page.finish();
@@ -47,6 +51,8 @@ pub fn render(timeline: &Timeline, extent: Extent) -> String {
     } else {
         in_full(&mut page, timeline, &pods)
     }
+    page.blank();
+    page.note_prefix();
     page.finish()
 }
 
@@ -114,13 +120,18 @@ fn summary(page: &mut Page, label: &str, life: &PodTimeline) {
         let total = Window::merged(spans().map(|span| Window::new(span.from, span.to)), Duration::ZERO)
             .iter()
             .fold(Duration::ZERO, |total, window| total + window.length());
-        format!("{kind} {total}{}", if spans().any(|span| span.end_inferred) { " (no end seen)" } else { "" })
+        format!(
+            "{} {total}{}",
+            kind.in_words(),
+            if spans().any(|span| span.end_inferred) { " (no end seen)" } else { "" }
+        )
     });
-    page.paragraph(2, &spent.collect::<Vec<_>>().join(", "));
+    let spent = spent.collect::<Vec<_>>().join(", ");
+    page.paragraph(2, &if spent.is_empty() { spent } else { format!("Time spent: {spent}.") });
 
     let mut sentences = Vec::from_iter(pod.deleted_by.as_ref().map(|owner| format!("Deleted by {owner}.")));
     sentences.extend(pod.deleted_because.as_ref().map(|why| {
-        let line = why.evidence.as_ref().map(|line| format!(" ({})", place(line, 40)));
+        let line = why.evidence.as_ref().map(|line| format!(" ({})", page.place(line)));
         format!("It was removed because {}{}.", rows::because(why), line.unwrap_or_default())
     }));
     if let Some(grace) = &pod.grace {
@@ -140,13 +151,13 @@ fn summary(page: &mut Page, label: &str, life: &PodTimeline) {
             });
         sentences.push(format!(
             "Stopping it {took}; the longest step was {} ({}).",
-            slow.longest_part,
+            slow.longest_part.in_words(),
             Duration::from_seconds(slow.longest_seconds)
         ));
         if let Some((call, line)) = slow.timed_out_call.as_ref().zip(slow.evidence.as_ref()) {
             sentences.push(format!(
                 "As that step or the stop ended, a call to the node's container runtime timed out: {call} ({}).",
-                place(line, 40)
+                page.place(line)
             ));
         }
     }

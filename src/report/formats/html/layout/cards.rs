@@ -9,9 +9,8 @@ use crate::model::{Duration, Severity, State, Window, count, list};
 use crate::report::documents::report::{Finding, Report};
 use crate::report::formats::html::explore::exploration::Exploration;
 use crate::report::formats::html::explore::findings::{Member, Named, Placement, Step};
-use crate::report::formats::next::next_command;
+use crate::report::formats::next::{advice, next_command};
 use crate::report::formats::prose;
-use crate::rules;
 
 /// Lines this close together say nothing of how long a finding lasted.
 const ONE_MOMENT: Duration = Duration::secs(5);
@@ -32,7 +31,7 @@ pub struct Card<'r> {
     /// The pods that a reboot stopped.
     interrupted: Option<String>,
     like_bug: Option<String>,
-    next: &'static str,
+    next: String,
     command: Option<String>,
     known_issue: Option<&'r str>,
     /// The indices of the root of its story, and of its direct cause.
@@ -86,7 +85,7 @@ impl<'r> Cards<'r, '_> {
             tags: prose::tags(finding),
             interrupted: self.interrupted(&placement.interrupted),
             like_bug: finding.like_bug.map(|bug| format!("This looks like bug {bug}.")),
-            next: rules::find(&finding.rule).map_or("", |rule| rule.next),
+            next: advice(finding).join(" "),
             command: next_command(finding, &self.report.inputs).filter(|_| !self.report.redacted),
             known_issue: finding.known_issue.as_ref().map(|issue| issue.url.as_str()),
             root: index(&finding.part_of),
