@@ -28,6 +28,12 @@ pub enum Shape {
     Audit,
     /// Nodes, and Deployments of four pods each with their Services, as objects.
     Workloads,
+    /// As many nodes as fit, whose kubelets have one pid.
+    SharedPid,
+    /// One node's installers, of which two in three fail.
+    Installers,
+    /// Pods that crash, each of its own workload and with its own error.
+    Crashing,
     /// A file that no rule needs.
     Irrelevant,
 }
@@ -128,6 +134,35 @@ impl Journal {
         self.kubelet('E', &format!("\"Error syncing pod, skipping\" err=\"{error}\" {pod}"));
     }
 
+    fn run_and_exit(&mut self, pod: &str, seed: u64, code: u64) {
+        let (pod_uid, id) = (uid(seed), hex(seed + 1, 64));
+        self.pleg(pod, &pod_uid, "Started", &id);
+        self.kubelet('I', &format!("\"Generic (PLEG): container finished\" podID=\"{pod_uid}\" containerID=\"{id}\" exitCode={code}"));
+        self.pleg(pod, &pod_uid, "Died", &id);
+    }
+
+    fn installer(&mut self, step: u64) {
+        let pod = format!("openshift-etcd/installer-{}-master-0", step + 1);
+        self.sync("ADD", &pod);
+        self.run_and_exit(&pod, step, (step % 3).min(1));
+    }
+
+    fn crash(&mut self, step: u64) {
+        let word: String = step.to_string().bytes().map(|digit| char::from(digit + b'a' - b'0')).collect();
+        let pod = format!("shop/app{word}-0");
+        self.sync("ADD", &pod);
+        self.run_and_exit(&pod, step, 1);
+        let error = r#"failed to \"StartContainer\" for \"main\" with CrashLoopBackOff: \"back-off 10s\""#;
+        self.kubelet(
+            'E',
+            &format!(
+                "\"Error syncing pod, skipping\" err=\"{error}\" pod=\"{pod}\" podUID=\"{}\"",
+                uid(step)
+            ),
+        );
+        self.kubelet('E', &format!("\"The hook of x{word} is stuck\" pod=\"{pod}\""));
+    }
+
     fn event(&mut self, step: u64) {
         self.now += TimeDelta::milliseconds(100);
         let (time, pod) = (self.now.format("%Y-%m-%dT%H:%M:%SZ"), step / 8);
@@ -226,6 +261,12 @@ impl Journal {
             ),
             Shape::Audit => self.call(step),
 Shape::Workloads => self.workload(step),
+Shape::SharedPid => {
+    self.node = step;
+    self.sync("ADD", &format!("shop/web-{step}"));
+}
+Shape::Installers => self.installer(step),
+Shape::Crashing => self.crash(step),
 Shape::Irrelevant => self.text += &format!("{} sample\n", uid(step)),
         }
     }

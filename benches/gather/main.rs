@@ -21,11 +21,17 @@ struct Arguments {
     #[arg(long, value_enum, default_value = "cluster")]
     shape: generate::Shape,
     /// How much to generate
-    #[arg(long, default_value_t = 100)]
-    megabytes: usize,
+    #[arg(long, default_value_t = 100.0)]
+    megabytes: f64,
     /// How many times to run each command
     #[arg(long, default_value = "5")]
     rounds: std::num::NonZeroUsize,
+    /// Time `diff` against a generated healthy cluster too
+    #[arg(long)]
+    diff: bool,
+    /// Another build of mustread, to run in turn with this one
+    #[arg(long)]
+    against: Option<PathBuf>,
     /// Leave out what unpacks the archive, which needs room on disk
     #[arg(long)]
     no_search: bool,
@@ -111,6 +117,29 @@ fn compare_search(archive: &Path, rounds: usize) -> Outcome<()> {
     Ok(())
 }
 
+fn time_diff(bad: &Path, rounds: usize) -> Outcome<()> {
+    let folder = tempfile::tempdir()?;
+    let (good, text) = (folder.path().join("good.tar.gz"), folder.path().join("diff.txt"));
+    generate::archive(generate::Shape::Cluster, std::fs::metadata(bad)?.len() as usize * 10, &good)?;
+    let round = |_| Ok(measure(mustread("diff", &good).arg(bad).stdout(File::create(&text)?))?.seconds);
+    let seconds = median((0..rounds).map(round).collect::<Outcome<_>>()?);
+    println!("  diff: {seconds:.3} s, {} lines", std::fs::read_to_string(&text)?.lines().count());
+    Ok(())
+}
+
+fn compare_builds(archive: &Path, other: &Path, rounds: usize) -> Outcome<()> {
+    let time = |program: &Path| {
+        measure(Command::new(program).arg(archive).args(["--format", "json"]).stdout(Stdio::null()))
+    };
+    let round = |_| Ok(time(env!("CARGO_BIN_EXE_mustread").as_ref())?.seconds / time(other)?.seconds);
+    println!(
+        "  {:.2} of the time of {}",
+        median((0..rounds).map(round).collect::<Outcome<_>>()?),
+        other.display()
+    );
+    Ok(())
+}
+
 fn compare(archive: &Path, arguments: &Arguments) -> Outcome<()> {
     let report = tempfile::NamedTempFile::new()?;
     let (mut seconds, mut to_gzip, mut peak_bytes) = (Vec::new(), Vec::new(), 0);
@@ -125,8 +154,14 @@ fn compare(archive: &Path, arguments: &Arguments) -> Outcome<()> {
     let report: Counts = serde_json::from_reader(BufReader::new(File::open(&report)?))?;
     let (pods, findings) = (report.cluster.pods, report.findings.len());
     println!("{}", archive.display());
-    println!("  {:.2} s, {:.2} of the time of gzip -dc", median(seconds), median(to_gzip));
+    println!("  {:.3} s, {:.2} of the time of gzip -dc", median(seconds), median(to_gzip));
     println!("  {} MB at peak, {pods} pods, {findings} findings", peak_bytes / 1_000_000);
+    if let Some(other) = &arguments.against {
+        compare_builds(archive, other, arguments.rounds.get())?;
+    }
+    if arguments.diff {
+        time_diff(archive, arguments.rounds.get())?;
+    }
     if arguments.no_search { Ok(()) } else { compare_search(archive, arguments.rounds.get()) }
 }
 
@@ -135,7 +170,7 @@ fn main() -> Outcome<()> {
     if arguments.archives.is_empty() {
         let folder = tempfile::tempdir()?;
         let archive = folder.path().join("generated.tar.gz");
-        generate::archive(arguments.shape, arguments.megabytes * 1_000_000, &archive)?;
+        generate::archive(arguments.shape, (arguments.megabytes * 1e6) as usize, &archive)?;
         return compare(&archive, &arguments);
     }
     arguments.archives.iter().try_for_each(|archive| compare(archive, &arguments))

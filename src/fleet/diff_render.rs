@@ -9,7 +9,7 @@ use crate::fleet::errors::Nearness;
 use crate::fleet::unusual::UnusualError;
 use crate::model::{Severity, count};
 use crate::report::documents::report::{Citation, Verdict};
-use crate::report::formats::comment::{Markup, Teller};
+use crate::report::formats::comment::{Markup, StoryWriter};
 use crate::report::formats::text::findings::{Detail, story};
 use crate::report::formats::text::{BOLD, DIM, Page, abridge};
 
@@ -173,7 +173,7 @@ pub fn markdown(diff: &Diff, all: bool) -> String {
             .findings
             .iter()
             .take(STORIES_PER_CHANGE)
-            .map(|finding| Teller::new(markup, diff.bad.year_known).story(finding, &[]));
+            .map(|finding| StoryWriter::new(markup, diff.bad.year_known).story(finding, &[]));
         markup.heading(2, &format!("{name}: {}", line(change)))
             + &markup.paragraph(&what_is_gone(change))
             + &stories.collect::<String>()

@@ -6,14 +6,14 @@ use std::cmp::Reverse;
 use super::objects::{Graph, Health, Object};
 use super::{health, links, mentions, operators};
 use crate::model::{ObjectName, Part, Record};
-use crate::timeline::{Cluster, Stray};
+use crate::timeline::{Cluster, UnplacedError};
 
 pub fn build<'a>(cluster: &Cluster<'a>) -> Graph<'a> {
     let objects = records(cluster).into_iter().map(|record| object(cluster, record)).collect();
     let mut graph = Graph { objects, lists: cluster.objects.lists.iter().collect(), ..Graph::default() };
-    for stray in &cluster.strays {
-        if let Some(id) = subject(stray).and_then(|name| graph.named(&name)) {
-            graph.objects[id.0 as usize].warnings.push(stray.event);
+    for unplaced in &cluster.unplaced_errors {
+        if let Some(id) = subject(unplaced).and_then(|name| graph.named(&name)) {
+            graph.objects[id.0 as usize].warnings.push(unplaced.event);
         }
     }
     graph.objects.iter_mut().for_each(|object| object.warnings.sort_by_key(|warning| warning.last));
@@ -52,15 +52,18 @@ fn object<'a>(cluster: &Cluster<'a>, record: Cow<'a, Record>) -> Object<'a> {
     }
 }
 
-fn subject(stray: &Stray<'_>) -> Option<ObjectName> {
-    let Part::Object(label) = stray.event.part() else { return None };
-    label.split_once(' ').map(|(kind, name)| ObjectName::new(kind, stray.namespace, name))
+fn subject(unplaced: &UnplacedError<'_>) -> Option<ObjectName> {
+    let Part::Object(label) = unplaced.event.part() else { return None };
+    label.split_once(' ').map(|(kind, name)| ObjectName::new(kind, unplaced.namespace, name))
 }
 
 /// One for each object, from all its sightings. An object that only Events name has one too.
 fn records<'a>(cluster: &Cluster<'a>) -> Vec<Cow<'a, Record>> {
     let stub = |name: ObjectName, line| Cow::Owned(Record { name, line, ..Record::default() });
-    let of_events = cluster.strays.iter().filter_map(|stray| Some(stub(subject(stray)?, stray.event.line)));
+    let of_events = cluster
+        .unplaced_errors
+        .iter()
+        .filter_map(|unplaced| Some(stub(subject(unplaced)?, unplaced.event.line)));
     let mut all: Vec<Cow<'a, Record>> =
         cluster.objects.records.iter().map(Cow::Borrowed).chain(of_events).collect();
     let quotas = mentions::quotas_named(cluster).map(|(name, line)| stub(name, line));

@@ -76,7 +76,10 @@ pub fn quotas_named(cluster: &Cluster<'_>) -> impl Iterator<Item = (ObjectName, 
             .iter()
             .map(|condition| (record.name.namespace.as_str(), condition.message.as_str(), condition.line))
     });
-    let told = cluster.strays.iter().map(|stray| (stray.namespace, stray.event.detail(), stray.event.line));
+    let told = cluster
+        .unplaced_errors
+        .iter()
+        .map(|unplaced| (unplaced.namespace, unplaced.event.detail(), unplaced.event.line));
     stated.chain(told).filter(|(_, text, _)| text.contains(" quota: ")).filter_map(
         |(namespace, text, line)| {
             Some((ObjectName::new("ResourceQuota", namespace, &PATTERNS[0].captures(text)?[1]), line))

@@ -12,11 +12,11 @@ const SMALL_PER_FULL: usize = 32;
 const TRUSTED_BYTES: u64 = 32 << 20;
 
 pub struct Pool {
-    stock: Mutex<Stock>,
+    spare: Mutex<Spare>,
     returned: Condvar,
 }
 
-struct Stock {
+struct Spare {
     /// How many more small buffers may be lent.
     room: usize,
     full: Vec<Vec<u8>>,
@@ -32,22 +32,22 @@ pub struct Buffer<'p> {
 
 impl Pool {
     pub fn new(full_buffers: usize) -> Pool {
-        let stock = Stock { room: full_buffers * SMALL_PER_FULL, full: Vec::new() };
-        Pool { stock: Mutex::new(stock), returned: Condvar::new() }
+        let spare = Spare { room: full_buffers * SMALL_PER_FULL, full: Vec::new() };
+        Pool { spare: Mutex::new(spare), returned: Condvar::new() }
     }
 
     /// Waits for room for a buffer that is likely to hold `bytes`. Workers make room, so a worker must not call this.
     pub fn take(&self, bytes: Option<u64>) -> Buffer<'_> {
         let is_small = bytes.is_some_and(|bytes| bytes < FIRST_BYTES as u64);
         let room = if is_small { 1 } else { SMALL_PER_FULL };
-        let stock = self.stock.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut stock = self
+        let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spare = self
             .returned
-            .wait_while(stock, |stock| stock.room < room)
+            .wait_while(spare, |spare| spare.room < room)
             .unwrap_or_else(PoisonError::into_inner);
-        stock.room -= room;
-        let space = if is_small { Vec::new() } else { stock.full.pop().unwrap_or_default() };
-        drop(stock);
+        spare.room -= room;
+        let space = if is_small { Vec::new() } else { spare.full.pop().unwrap_or_default() };
+        drop(spare);
         let mut buffer = Buffer { space, filled: 0, home: Some((self, room)) };
         // The byte past the end is where a read finds that there is no more.
         buffer.grow(bytes.map_or(0, |bytes| bytes.min(TRUSTED_BYTES) as usize + 1));
@@ -111,10 +111,10 @@ impl Buffer<'_> {
 impl Drop for Buffer<'_> {
     fn drop(&mut self) {
         let Some((pool, room)) = self.home else { return };
-        let mut stock = pool.stock.lock().unwrap_or_else(PoisonError::into_inner);
-        stock.room += room;
+        let mut spare = pool.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        spare.room += room;
         if room == SMALL_PER_FULL && self.space.len() <= KEPT_BYTES {
-            stock.full.push(std::mem::take(&mut self.space));
+            spare.full.push(std::mem::take(&mut self.space));
         }
         pool.returned.notify_one();
     }
@@ -141,10 +141,10 @@ mod tests {
         let pool = Pool::new(2);
         let mut buffers: Vec<Buffer<'_>> = (0..SMALL_PER_FULL).map(|_| pool.take(Some(3))).collect();
         buffers.push(pool.take(Some(u64::MAX)));
-        assert_eq!(pool.stock.lock().unwrap().room, 0);
+        assert_eq!(pool.spare.lock().unwrap().room, 0);
         assert!(buffers[0].fill(&mut &b"longer than three"[..], usize::MAX).unwrap());
         assert_eq!(buffers[0].bytes(), b"longer than three");
         drop(buffers);
-        assert_eq!(pool.stock.lock().unwrap().room, 2 * SMALL_PER_FULL);
+        assert_eq!(pool.spare.lock().unwrap().room, 2 * SMALL_PER_FULL);
     }
 }

@@ -135,3 +135,6 @@ impl Audit {
         self.span = self.span.into_iter().chain(other.span).reduce(Window::union);
     }
 }
+
+/// The command that gathers them.
+pub const GATHER_AUDIT_LOGS: &str = "oc adm must-gather -- /usr/bin/gather_audit_logs";

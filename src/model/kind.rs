@@ -6,7 +6,7 @@ use super::terms::{Blocker, MirrorAction, Phase, PodSource, Probe, Wait};
 use super::{Alarm, Cause};
 use crate::model::{BootstrapStage, Certificate, DiskFault, DrainHold, Duration, Rebooter, Stall, Time};
 
-/// What an observation says. `Kind::nature` declares all else about each; their order here means nothing.
+/// What an observation says. `Kind::info` declares all else about each; their order here means nothing.
 #[derive(Clone, Copy, Debug, Eq, PartialOrd, Ord, Hash)]
 #[expect(clippy::derived_hash_with_manual_eq, reason = "`eq` is the derived order's")]
 pub enum Kind {
@@ -304,7 +304,7 @@ pub enum IdOf {
 
 /// All that is declared about one kind.
 #[derive(Clone, Copy)]
-pub struct Nature {
+pub struct KindInfo {
     /// As the JSON of `timeline` has it.
     pub name: &'static str,
     pub scope: Scope,
@@ -317,43 +317,43 @@ pub struct Nature {
     pub is_trouble: bool,
 }
 
-impl Nature {
-    const fn new(name: &'static str, scope: Scope, role: EventRole, order: u16) -> Nature {
-        Nature { name, scope, role, order, id_of: IdOf::Container, repeats: false, is_trouble: false }
+impl KindInfo {
+    const fn new(name: &'static str, scope: Scope, role: EventRole, order: u16) -> KindInfo {
+        KindInfo { name, scope, role, order, id_of: IdOf::Container, repeats: false, is_trouble: false }
     }
 
-    const fn repeats(self) -> Nature {
-        Nature { repeats: true, ..self }
+    const fn repeats(self) -> KindInfo {
+        KindInfo { repeats: true, ..self }
     }
 
-    const fn trouble(self) -> Nature {
-        Nature { is_trouble: true, ..self }
+    const fn trouble(self) -> KindInfo {
+        KindInfo { is_trouble: true, ..self }
     }
 
-    const fn id_of(self, id_of: IdOf) -> Nature {
-        Nature { id_of, ..self }
+    const fn id_of(self, id_of: IdOf) -> KindInfo {
+        KindInfo { id_of, ..self }
     }
 }
 
-const fn pod(name: &'static str, role: EventRole, order: u16) -> Nature {
-    Nature::new(name, Scope::Pod, role, order)
+const fn pod(name: &'static str, role: EventRole, order: u16) -> KindInfo {
+    KindInfo::new(name, Scope::Pod, role, order)
 }
 
-const fn node(name: &'static str, order: u16) -> Nature {
-    Nature::new(name, Scope::Node, EventRole::Report, order)
+const fn node(name: &'static str, order: u16) -> KindInfo {
+    KindInfo::new(name, Scope::Node, EventRole::Report, order)
 }
 
-const fn rollout(name: &'static str, order: u16) -> Nature {
-    Nature::new(name, Scope::Rollout, EventRole::Report, order)
+const fn rollout(name: &'static str, order: u16) -> KindInfo {
+    KindInfo::new(name, Scope::Rollout, EventRole::Report, order)
 }
 
-const fn cluster(name: &'static str, order: u16) -> Nature {
-    Nature::new(name, Scope::Cluster, EventRole::Report, order)
+const fn cluster(name: &'static str, order: u16) -> KindInfo {
+    KindInfo::new(name, Scope::Cluster, EventRole::Report, order)
 }
 
 impl Kind {
     #[inline(always)]
-    pub const fn nature(self) -> Nature {
+    pub const fn info(self) -> KindInfo {
         use EventRole::*;
         use IdOf::{Either, Sandbox};
         match self {
@@ -448,7 +448,7 @@ impl Kind {
             Kind::KubeletStopping => node("kubelet-stopping", 1020),
             Kind::KubeletFatal => node("kubelet-fatal", 1030).trouble(),
             Kind::KubeletExited => node("kubelet-exited", 1040).trouble(),
-            Kind::Registered => Nature::new("registered", Scope::Node, Link, 1050).repeats(),
+            Kind::Registered => KindInfo::new("registered", Scope::Node, Link, 1050).repeats(),
             Kind::RuntimeStarted => node("runtime-started", 1060),
             Kind::RuntimeFatal => node("runtime-fatal", 1070).trouble(),
             Kind::RuntimeExited => node("runtime-exited", 1080).trouble(),
@@ -520,24 +520,24 @@ impl Kind {
     }
 
     pub fn name(self) -> &'static str {
-        self.nature().name
+        self.info().name
     }
 
     pub fn scope(self) -> Scope {
-        self.nature().scope
+        self.info().scope
     }
 
     pub fn role(self) -> EventRole {
-        self.nature().role
+        self.info().role
     }
 
     pub fn repeats(self) -> bool {
-        self.nature().repeats
+        self.info().repeats
     }
 
     /// A key that sorts the events of one instant.
     pub fn order(self) -> (u16, Kind) {
-        (self.nature().order, self)
+        (self.info().order, self)
     }
 
     /// Observations fold within this: a minute of repeats, or the instant of a one-off event and its copies.

@@ -78,12 +78,6 @@ impl Interner {
         if text.is_empty() { Symbol::NONE } else { self.find_or_add(text) }
     }
 
-    pub fn find(&self, text: &str) -> Option<Symbol> {
-        let hash = self.hasher.hash_one(text) as u32;
-        let is_it = |&(symbol, seen): &(Symbol, u32)| seen == hash && self.symbols.is(symbol, text);
-        self.table.find(spread(hash), is_it).map(|(symbol, _)| *symbol)
-    }
-
     fn find_or_add(&mut self, text: &str) -> Symbol {
         let hash = self.hasher.hash_one(text) as u32;
         let Interner { symbols, table, .. } = self;

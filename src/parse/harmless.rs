@@ -2,6 +2,10 @@
 //!
 //! A row is harmless only with the causes that its reason covers. With any other, the error is reported.
 
+use std::sync::LazyLock;
+
+use super::text::phrases::Phrases;
+
 struct Harmless {
     /// The journal's names for the program. `EVENT` stands for Events, whose message begins with the reason.
     writers: &'static [&'static str],
@@ -14,7 +18,7 @@ struct Harmless {
 }
 
 pub const EVENT: &str = "Event";
-const ANY: &[&str] = &[""];
+const ANY: &[&str] = &[];
 const NODE_AGENTS: &[&str] = &["kubelet", "crio"];
 
 static ROWS: &[Harmless] = &[
@@ -268,9 +272,15 @@ static ROWS: &[Harmless] = &[
 ];
 
 pub fn is_harmless(writer: &str, message: &str) -> bool {
-    let (program, says) =
-        (program(writer), |phrases: &[&str]| phrases.iter().any(|phrase| message.contains(phrase)));
-    ROWS.iter().any(|row| row.writers.contains(&program) && says(row.about) && says(row.causes))
+    static PHRASES: LazyLock<Phrases> =
+        LazyLock::new(|| Phrases::new(ROWS.iter().flat_map(|row| [row.about, row.causes])));
+    let (program, found): (_, Vec<usize>) =
+        (program(writer), PHRASES.found_in(message).map(|(list, _)| list).collect());
+    let says = |list: usize, phrases: &[&str]| phrases == ANY || found.contains(&list);
+    let fits = |(index, row): (usize, &Harmless)| {
+        says(2 * index, row.about) && says(2 * index + 1, row.causes) && row.writers.contains(&program)
+    };
+    ROWS.iter().enumerate().any(fits)
 }
 
 /// `journalctl -o with-unit` prints a writer's unit in place of its name.

@@ -26,7 +26,7 @@ mod store {
     pub mod packed;
     pub mod parsed;
     pub mod raw;
-    pub mod shelf;
+    pub mod spill;
 }
 
 /// Small readers of running text.
@@ -34,6 +34,7 @@ mod text {
     pub mod causes;
     pub mod errors;
     pub mod field_time;
+    pub mod phrases;
     pub mod scan;
     pub mod search;
 }

@@ -9,7 +9,7 @@ use super::patterns::Patterns;
 use super::sniff::recognise;
 use super::sources::objects::{self, FileShape};
 use super::sources::{self, alerts, audit, dates, etcd_info, kernel, last_error};
-use super::store::batch::{Batch, Bulk, Known};
+use super::store::batch::{Batch, Known, PackedBatch};
 use super::store::packed::Observations;
 use super::store::parsed::{File, Parsed};
 use super::{journal, tree};
@@ -41,17 +41,17 @@ struct Gathered {
     /// Pasted output, which is joined at the end. What only lies about in a folder counts if there is no gather.
     pastes: Vec<(Arc<Member>, Pasted)>,
     /// Objects from the end of bootstrap. They are older than a gather's own, and count only if there is none.
-    provisional: Vec<(Arc<Member>, Batch, Bulk)>,
+    provisional: Vec<(Arc<Member>, Batch, PackedBatch)>,
 }
 
 impl Gathered {
-    fn merge(&mut self, member: &Arc<Member>, batch: Batch, bulk: Bulk) {
+    fn merge(&mut self, member: &Arc<Member>, batch: Batch, packed: PackedBatch) {
         let Gathered { parsed, observations, files, known, .. } = self;
         let file = *files.entry(Arc::as_ptr(member) as usize).or_insert_with(|| {
             parsed.files.push(File { member: Arc::clone(member), stats: FileStats::default() });
             FileId(parsed.files.len() as u32 - 1)
         });
-        observations.pieces.push(batch.merge_into(parsed, known, file, bulk));
+        observations.pieces.push(batch.merge_into(parsed, known, file, packed));
     }
 
     fn join_pastes(&mut self, has_gather: bool, secrets: Secrets) {
@@ -62,8 +62,8 @@ impl Gathered {
         pastes.sort_by_cached_key(|(member, pasted)| (member.input, member.path.clone(), pasted.place()));
         let (members, texts): (Vec<_>, Vec<_>) = pastes.into_iter().unzip();
         for (member, mut batch) in members.iter().zip(paste::join(texts, secrets)) {
-            let bulk = batch.pack();
-            self.merge(member, batch, bulk);
+            let packed = batch.pack();
+            self.merge(member, batch, packed);
         }
     }
 
@@ -71,8 +71,8 @@ impl Gathered {
         let Parsed { extras, files, .. } = &self.parsed;
         let has_gather = files.iter().any(|file| file.stats.gathered_at.is_some())
             || (!extras.objects.pods.is_empty() && !extras.conditions.is_empty());
-        for (member, batch, bulk) in std::mem::take(&mut self.provisional) {
-            if has_gather { self.parsed.superseded.push(member) } else { self.merge(&member, batch, bulk) }
+        for (member, batch, packed) in std::mem::take(&mut self.provisional) {
+            if has_gather { self.parsed.superseded.push(member) } else { self.merge(&member, batch, packed) }
         }
         self.join_pastes(has_gather, secrets);
         let mut parsed = Parsed { symbols: self.known.interner.symbols, ..self.parsed };
@@ -190,12 +190,12 @@ impl<'p> Parser<'p> {
     }
 
     fn keep(&self, member: &Arc<Member>, mut batch: Batch, is_provisional: bool) {
-        let bulk = batch.pack();
+        let packed = batch.pack();
         let mut gathered = self.lock();
         if is_provisional {
-            gathered.provisional.push((Arc::clone(member), batch, bulk));
+            gathered.provisional.push((Arc::clone(member), batch, packed));
         } else {
-            gathered.merge(member, batch, bulk);
+            gathered.merge(member, batch, packed);
         }
     }
 }

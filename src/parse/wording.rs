@@ -4,13 +4,15 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::sync::OnceLock;
 
+use memchr::memchr;
+
 use super::line::fields::Fields;
 use super::store::batch::Recorder;
 use super::store::raw::{Outcome, RawObservation};
 use super::text::causes::cause_of;
 use super::text::errors;
 use super::text::scan::PodRef;
-use super::text::search::{find, find_byte};
+use super::text::search::find;
 use crate::model::{Cause, Kind, Step};
 
 /// One thing that a program says, in every form that it has had.
@@ -189,10 +191,10 @@ fn capture<'a>(
     text: &'a str,
     mut each: impl FnMut(&'static str, &'a str),
 ) -> Option<()> {
-    let (head, mut format) = format.split_at(find_byte(format.as_bytes(), b'<')?);
+    let (head, mut format) = format.split_at(memchr(b'<', format.as_bytes())?);
     let mut rest = text.strip_prefix(head)?;
-    while let Some(close) = find_byte(format.as_bytes(), b'>') {
-        let next = find_byte(&format.as_bytes()[close..], b'<').map_or(format.len(), |at| close + at);
+    while let Some(close) = memchr(b'>', format.as_bytes()) {
+        let next = memchr(b'<', &format.as_bytes()[close..]).map_or(format.len(), |at| close + at);
         let literal = &format[close + 1..next];
         let end = if literal.is_empty() { rest.len() } else { find(rest, literal)? };
         each(&format[1..close], &rest[..end]);

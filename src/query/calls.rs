@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Paging;
 use crate::error::Error;
-use crate::model::{Call, Duration, Time, Window, count};
+use crate::model::{Call, Duration, GATHER_AUDIT_LOGS, Time, Window, count};
 use crate::report::Case;
 use crate::report::documents::report::SCHEMA_VERSION;
 use crate::report::formats::text::{DIM, Page};
@@ -63,9 +63,8 @@ impl By {
 
 pub fn calls(case: &Case<'_>, by: By, asked: Window, paging: Paging) -> Result<Calls, Error> {
     let audit = &case.cluster.objects.audit;
-    let absent =
-        "the input has no audit log; `oc adm must-gather -- /usr/bin/gather_audit_logs` collects them";
-    let span = audit.span.ok_or_else(|| Error::Usage(absent.to_owned()))?;
+    let absent = || Error::Usage(format!("the input has no audit log; `{GATHER_AUDIT_LOGS}` collects them"));
+    let span = audit.span.ok_or_else(absent)?;
     let window =
         Window { from: span.from.max(asked.from).floor(Duration::MINUTE), to: span.to.min(asked.to) };
     let minutes = window.length().0.max(0) / Duration::MINUTE.0;

@@ -5,7 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Paging, Wanted};
-use crate::model::{Call, LineRef, ObjectName, Tally, Time, Window, count, is_name_of_kind};
+use crate::model::{
+    Call, GATHER_AUDIT_LOGS, LineRef, ObjectName, Tally, Time, Window, count, is_name_of_kind,
+};
 use crate::report::Filter;
 use crate::report::documents::report::SCHEMA_VERSION;
 use crate::report::formats::text::{DIM, Page};
@@ -188,7 +190,7 @@ impl Changes {
         };
         page.styled(0, DIM, &(total + &routine));
         if !self.has_audit_logs {
-            page.paragraph(0, "The input has no audit log, so this shows only the program that last changed each object, not the user. `oc adm must-gather -- /usr/bin/gather_audit_logs` collects the audit logs.");
+            page.paragraph(0, &format!("The input has no audit log, so this shows only the program that last changed each object, not the user. `{GATHER_AUDIT_LOGS}` collects audit logs."));
         }
         page.finish()
     }

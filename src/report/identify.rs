@@ -84,7 +84,7 @@ fn role_of_id<'a>(pod: &Pod<'a>, prefix: &str) -> Option<(Role, &'a str)> {
             .find(|name| !name.is_empty())
         {
             Some(name) => (Role::Container, name),
-            None if events().any(|event| event.kind.nature().id_of == IdOf::Sandbox) => (Role::Sandbox, ""),
+            None if events().any(|event| event.kind.info().id_of == IdOf::Sandbox) => (Role::Sandbox, ""),
             None => (Role::ContainerOrSandbox, ""),
         },
     )

@@ -105,7 +105,7 @@ fn namespaces(pattern: &str, case: &Case<'_>) -> Result<GlobMatcher, Error> {
         .chain(case.graph.each().map(|(_, object)| object.name().namespace.as_str()))
         .chain(cluster.changes.all().iter().map(|(call, _)| &*call.namespace))
         .chain(of_findings)
-        .chain(cluster.strays.iter().map(|stray| stray.namespace))
+        .chain(cluster.unplaced_errors.iter().map(|unplaced| unplaced.namespace))
         .collect();
     if known.iter().any(|namespace| glob.is_match(namespace)) {
         Ok(glob)

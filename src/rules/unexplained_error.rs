@@ -12,7 +12,7 @@ use crate::model::{
     Duration, Kind, NodeFunction, NodeId, ObjectId, ObjectName, Origin, Part, PodFunction, PodId, Resource,
     Severity, State, Subject, Window, count, stable_namespace, times,
 };
-use crate::timeline::{ErrorRun, Event, Fate, Stray, cause_in, error_runs, is_wrapper};
+use crate::timeline::{ErrorRun, Event, Fate, UnplacedError, cause_in, error_runs, is_wrapper};
 
 pub static RULE: Rule = Rule {
     id: "unexplained-error",
@@ -67,12 +67,15 @@ fn check<'c>(check: &Check<'c>) -> Vec<Draft> {
     let nowhere = Place { node: None, namespace: "", object: None, logged: None, is_selection: false };
     let unplaced = cluster.each_pod().filter(|(_, pod)| pod.node.is_none()).flat_map(|(id, _)| of_pod(id));
     drafts.extend(findings(check, nowhere, unplaced));
-    let object = |stray: &Stray<'c>| {
-        (stray.namespace, writer(&stray.event).split_once(' ').filter(|_| stray.event.source.is_api()))
+    let object = |unplaced: &UnplacedError<'c>| {
+        (
+            unplaced.namespace,
+            writer(&unplaced.event).split_once(' ').filter(|_| unplaced.event.source.is_api()),
+        )
     };
     let by_object: BTreeMap<_, _> =
-        cluster.strays.iter().into_group_map_by(|stray| object(stray)).into_iter().collect();
-    for ((namespace, object), strays) in by_object {
+        cluster.unplaced_errors.iter().into_group_map_by(|unplaced| object(unplaced)).into_iter().collect();
+    for ((namespace, object), unplaced_errors) in by_object {
         let object =
             object.and_then(|(kind, name)| check.graph.named(&ObjectName::new(kind, namespace, name)));
         // Its own status, or its owner's, shows that it got past them.
@@ -80,7 +83,7 @@ fn check<'c>(check: &Check<'c>) -> Vec<Draft> {
         let is_over =
             object.is_some_and(|id| is_well(id) || check.graph.object(id).owner.is_some_and(is_well));
         let is_selection = cluster.are_events_chosen(object.is_some()) && !is_over;
-        let events = strays.into_iter().map(|stray| (None, &stray.event));
+        let events = unplaced_errors.into_iter().map(|unplaced| (None, &unplaced.event));
         drafts.extend(findings(check, Place { namespace, object, is_selection, ..nowhere }, events));
     }
     clues::add_last_resort(RULE.id, check, &mut drafts);
@@ -88,7 +91,7 @@ fn check<'c>(check: &Check<'c>) -> Vec<Draft> {
 }
 
 fn is_trouble(kind: Kind) -> bool {
-    kind.nature().is_trouble || kind == Kind::SecondaryError
+    kind.info().is_trouble || kind == Kind::SecondaryError
 }
 
 fn findings<'c>(

@@ -47,7 +47,7 @@ pub struct Cluster<'a> {
     /// In no order.
     pub container_logs: Vec<&'a ContainerLog>,
     /// Errors that are about no pod and come from no known node.
-    pub strays: Vec<Stray<'a>>,
+    pub unplaced_errors: Vec<UnplacedError<'a>>,
     /// The most telling first. Notes beside a whole gather add nothing to it.
     pub clues: Vec<&'a Clue>,
     /// The pods of the network plugin whose node is not known, as in a table.
@@ -63,7 +63,7 @@ pub struct Cluster<'a> {
     namespaces: foldhash::HashMap<&'a str, Option<&'a str>>,
 }
 
-pub struct Stray<'a> {
+pub struct UnplacedError<'a> {
     /// Of the object that an Event is about.
     pub namespace: &'a str,
     pub event: Event<'a>,
@@ -72,10 +72,13 @@ pub struct Stray<'a> {
 /// From the kubelet's decision to reclaim a resource to its victim's end.
 const LONGEST_EVICTION: Duration = Duration::mins(5);
 
-fn strays<'a>(parsed: &'a Parsed, events: Vec<PlacedEvent<'a>>) -> Vec<Stray<'a>> {
+fn unplaced_errors<'a>(parsed: &'a Parsed, events: Vec<PlacedEvent<'a>>) -> Vec<UnplacedError<'a>> {
     merge(parsed, events)
         .iter()
-        .map(|stray| Stray { namespace: parsed.symbols.get(stray.namespace), event: stray.event })
+        .map(|unplaced| UnplacedError {
+            namespace: parsed.symbols.get(unplaced.namespace),
+            event: unplaced.event,
+        })
         .collect()
 }
 
@@ -87,7 +90,8 @@ impl<'a> Cluster<'a> {
         let placer = Placer { parsed, calendar: &calendar, machines: &machines };
         let links = links::Links::new(&observations, placer);
         let sorted = identity::Sorted::new(observations, placer, links);
-        let (namespaces, strays) = (sorted.namespaces(), strays(parsed, sorted.strays));
+        let (namespaces, unplaced_errors) =
+            (sorted.namespaces(), unplaced_errors(parsed, sorted.unplaced_errors));
         let mut nodes = node::build(placer, names, sorted.nodes);
         let context = fate::Context::new(parsed, &calendar, &state, &machines, &nodes, sorted.additions);
         let mut pods = assemble::all_pods(sorted.names, placer, &context);
@@ -113,7 +117,7 @@ impl<'a> Cluster<'a> {
         let api_servers = api_servers.into_iter().map(|note| note.event).collect();
         let clues = parsed.extras.clues.iter().filter(|_| state.gathered_at.is_none());
         Cluster {
-            strays,
+            unplaced_errors,
             unplaced_network_pods,
             clues: clues.sorted_by_key(|clue| (clue.rank, parsed.line_order(clue.line))).collect(),
             notes: super::notes::build(parsed, sorted.cluster, &pods),

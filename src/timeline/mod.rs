@@ -67,7 +67,7 @@ pub use bootstrap::{Bootstrap, bootstrap};
 pub use changes::{Change, Deed};
 pub use clock::calendar::Calendar;
 pub use clock::zones::{ClockOptions, Zone};
-pub use cluster::{Cluster, Stray};
+pub use cluster::{Cluster, UnplacedError};
 pub use drains::{Drain, drains};
 pub use errors::{ErrorRun, by_template, error_runs};
 pub use event::{Event, Mark, occurrences};

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use arrayvec::ArrayVec;
+use memchr::memchr;
 
 use crate::parse::text::scan::{quoted_length, unescape};
-use crate::parse::text::search::find_byte;
 
 /// No message that is read has more.
 const MAX_FIELDS: usize = 12;
@@ -47,7 +47,7 @@ impl<'a> Fields<'a> {
     #[inline(always)]
     pub fn parse(mut text: &'a str) -> Fields<'a> {
         let mut fields = Fields::default();
-        while let Some(equals) = find_byte(text.as_bytes(), b'=').filter(|_| !fields.fields.is_full()) {
+        while let Some(equals) = memchr(b'=', text.as_bytes()).filter(|_| !fields.fields.is_full()) {
             let (key, rest) = (text[..equals].trim_ascii(), &text[equals + 1..]);
             let escaped = rest.starts_with('"');
             let length = match rest.as_bytes().first() {
@@ -55,7 +55,7 @@ impl<'a> Fields<'a> {
                     if is_end(&rest[length..]) { length } else { unescaped_length(rest, length) }
                 }),
                 Some(b'[' | b'{' | b'&') => bracketed_length(rest),
-                _ => Some(find_byte(rest.as_bytes(), b' ').unwrap_or(rest.len())),
+                _ => Some(memchr(b' ', rest.as_bytes()).unwrap_or(rest.len())),
             };
             let (written, tail) = rest.split_at(length.unwrap_or(rest.len()));
             let value =

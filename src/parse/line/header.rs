@@ -1,10 +1,11 @@
 //! The headers that processes write themselves: klog's and logrus's.
 
+use memchr::memchr;
+
 use super::clock::{self, two_digits};
 use super::zap;
 use crate::model::{Duration, Stamp, Time};
 use crate::parse::text::scan::span;
-use crate::parse::text::search::find_byte;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
@@ -76,7 +77,7 @@ impl Header {
 /// What follows ` kubelet.go:2076] `.
 #[inline(always)]
 pub(super) fn klog_body(text: &str) -> Option<&str> {
-    let body = &text[find_byte(&text.as_bytes()[..text.len().min(200)], b']')? + 1..];
+    let body = &text[memchr(b']', &text.as_bytes()[..text.len().min(200)])? + 1..];
     Some(body.strip_prefix(' ').unwrap_or(body))
 }
 

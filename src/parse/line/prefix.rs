@@ -1,6 +1,7 @@
 //! What journalctl, syslog or the container runtime put before a message: time, host and process.
 
 use chrono::Datelike;
+use memchr::memchr;
 
 use super::Header;
 use super::clock::{
@@ -9,7 +10,6 @@ use super::clock::{
 };
 use crate::model::{Duration, Stamp, Time};
 use crate::parse::text::scan::span;
-use crate::parse::text::search::find_byte;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Prefix<'a> {
@@ -109,7 +109,7 @@ impl<'a> Prefix<'a> {
 
 #[inline(always)]
 fn word(text: &str) -> (&str, &str) {
-    find_byte(text.as_bytes(), b' ').map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
+    memchr(b' ', text.as_bytes()).map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 /// Splits off the time that `oc logs --timestamps` or the runtime puts first.

@@ -3,11 +3,12 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr2;
+
 use super::header::Level;
 use super::prefix::{self, PrefixTime};
 use super::{Entry, Line, Shape, clean, clock, embedded, json};
 use crate::parse::text::scan::{after, span};
-use crate::parse::text::search::find_either;
 
 const WRAP_WIDTHS: std::ops::RangeInclusive<usize> = 60..=300;
 /// How far back a fragment's first line is sought. With `REACH_BYTES`, it stays within a chunk's context.
@@ -85,7 +86,7 @@ fn with_pieces(start: &str, line: &Line<'_>, opener: &Entry<'_>) -> String {
 fn add_piece(body: &mut String, piece: &str) -> bool {
     let Some(keys) = piece.strip_prefix(" >").or_else(|| piece.strip_prefix('>')) else {
         let piece = without_coded_tabs(piece).trim();
-        if find_either(piece.as_bytes(), b'\\', b'"').is_none() {
+        if memchr2(b'\\', b'"', piece.as_bytes()).is_none() {
             body.push_str(piece)
         } else {
             body.push_str(&piece.replace('\\', "\\\\").replace('"', "\\\""))

@@ -34,10 +34,10 @@ static FAILURE: LazyLock<Regex> = LazyLock::new(|| {
         r"err(?:o|ors?)?|fail(?:s|ed|ing|ures?)?|fatal?|ftl|panic|[a-z.]*exception|cannot|(?:can|could|did|does)(?:n't| not)|",
         r"unable|denied|refused|rejected|forbidden|unauthorized|invalid|unsupported|unexpected|illegal|missing|",
         r"unhealthy|degraded|unavailable|unreachable|unbound|unschedulable|insufficient|exceeded|exhausted|expired|",
-        r"timed? ?out|corrupt\w*|mismatch|conflict|crash\w*|killed|evicted|back-?off|segfault|stopped posting|EOF|",
-        r"not (?:yet )?(?:found|ready|available|stable|healthy|running|supported|allowed|permitted|set|valid)|not-?ready|",
+        r"timed? ?out|corrupt\w*|mismatch|conflict|crash\w*|killed|evicted|\w*back-?off|segfault|stopped posting|EOF|",
+        r"not (?:yet )?(?:found|ready|available|stable|healthy|running|supported|allowed|permitted|set|valid)|\w*not-?ready|",
         r"no (?:such|route|space|\w+ (?:\w+ ){0,2}(?:found|available|left))|already (?:exists|in use)|out of memory|",
-        r"too many|status=[1-9]\S*|restart counter is at \d\d+",
+        r"too many|status=[1-9]\S*|exit code:? +[1-9]\d*|restart counter is at \d\d+",
     ))
 });
 static WAIT: LazyLock<Regex> =

@@ -1,8 +1,8 @@
 //! YAML or JSON among other text: whole objects and lists, or only a status or its conditions.
 
 use super::build::{Object, placed};
+use super::collected::{Collected, UNKNOWN_KIND};
 use super::row::Row;
-use super::sheet::{Sheet, UNKNOWN_KIND};
 use crate::model::{Shown, boundary};
 use crate::parse::sources::objects::kind_by_shape;
 use crate::parse::tree::{self, Consumer, Node};
@@ -25,11 +25,11 @@ const OPENERS: [&str; 12] = [
 
 const MOST_CUT_ROWS: usize = 4;
 
-pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     let words = rows[0].words();
     let key = words.trim_start_matches(['-', ' ', '"']).split(['"', ':']).next().unwrap_or_default();
     let is_json = matches!(words, "{" | "[") || words.starts_with("{\"") || words.starts_with("[{");
-    if rows[0].number <= sheet.no_document_until
+    if rows[0].number <= collected.no_document_until
         || !(is_json || (OPENERS.contains(&key) && words.contains(':')))
     {
         return None;
@@ -44,10 +44,10 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
         !is_json || found.iter().any(|node| !kind_by_shape(node).is_empty()) || found.iter().any(is_fragment)
     });
     if !is_read {
-        sheet.no_document_until = rows.last()?.number;
+        collected.no_document_until = rows.last()?.number;
         return None;
     }
-    add(found?, &rows[0], sheet);
+    add(found?, &rows[0], collected);
     Some(rows.len())
 }
 
@@ -62,7 +62,7 @@ fn is_fragment(node: &Object) -> bool {
             .any(|key| node.get(key).exists())
 }
 
-fn add(found: Vec<Object>, opener: &Row<'_>, sheet: &mut Sheet) {
+fn add(found: Vec<Object>, opener: &Row<'_>, collected: &mut Collected) {
     let (conditions, others): (Vec<_>, Vec<_>) = found.into_iter().partition(is_condition);
     let of_conditions = (!conditions.is_empty())
         .then(|| conditions.into_iter().fold(Object::at(opener), Object::with_condition));
@@ -71,7 +71,7 @@ fn add(found: Vec<Object>, opener: &Row<'_>, sheet: &mut Sheet) {
             let status = std::mem::replace(&mut object, Object::at(opener));
             *object.field("status", opener.at) = status;
         }
-        let asked = sheet
+        let asked = collected
             .prompt
             .kind()
             .filter(|_| !object.get("kind").exists() && !object.get("involvedObject").exists());
@@ -88,9 +88,9 @@ fn add(found: Vec<Object>, opener: &Row<'_>, sheet: &mut Sheet) {
         }
         object.set("kind", opener, &kind);
         if kind != "Event" {
-            sheet.name(&mut object, opener);
+            collected.name(&mut object, opener);
         }
-        sheet.add(if is_named { Shown::Whole } else { Shown::Part }, object);
+        collected.add(if is_named { Shown::Whole } else { Shown::Part }, object);
     }
 }
 

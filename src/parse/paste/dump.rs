@@ -4,11 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::collected::Collected;
 use super::command::output_length;
 use super::row::{Row, cell, pattern};
-use super::sheet::Sheet;
 use crate::model::ContainerLog;
-use crate::parse::paste::sheet::DumpedLog;
+use crate::parse::paste::collected::DumpedLog;
 use crate::parse::sources::{kernel, last_error};
 use crate::parse::store::batch::Batch;
 
@@ -16,7 +16,7 @@ static START: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"^==== START logs for container (?<container>\S+) of pod (?<namespace>{name})/(?<pod>\S+) ====")
 });
 
-pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     let names = START.captures(rows[0].words())?;
     // A log whose last line has no ending has the mark on that line.
     let end = rows
@@ -25,7 +25,7 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
         .unwrap_or(rows.len() - 1);
     let [namespace, pod, container] =
         ["namespace", "pod", "container"].map(|name| cell(&names, name).to_owned());
-    sheet.logs.push(DumpedLog {
+    collected.logs.push(DumpedLog {
         log: Some(ContainerLog { namespace, pod, container, ..ContainerLog::default() }),
         range: rows[end.min(1)].at..rows[end].at,
         lines_before: rows[0].number,
@@ -35,12 +35,12 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
 
 /// A log alone makes no finding about a pod that is well. So its lines are read as others are only if nothing else
 /// can tell of its pod.
-pub fn read_logs(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
-    if sheet.prompt.verb != "logs" || sheet.commands == sheet.logged_command {
+pub fn read_logs(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
+    if collected.prompt.verb != "logs" || collected.commands == collected.logged_command {
         return None;
     }
-    sheet.logged_command = sheet.commands;
-    let (own, prompt) = (&rows[..output_length(rows)], &sheet.prompt);
+    collected.logged_command = collected.commands;
+    let (own, prompt) = (&rows[..output_length(rows)], &collected.prompt);
 
     let log = ContainerLog {
         namespace: prompt.namespace.clone(),
@@ -49,22 +49,22 @@ pub fn read_logs(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
         previous: prompt.is_previous,
         ..ContainerLog::default()
     };
-    let is_told = sheet.is_among_others || sheet.shows_pod(&log.pod);
+    let is_told = collected.is_among_others || collected.shows_pod(&log.pod);
     if !log.pod.is_empty() {
-        sheet.logs.extend(dumped(Some(log), own));
+        collected.logs.extend(dumped(Some(log), own));
     }
     is_told.then_some(own.len())
 }
 
 /// `dmesg`
-pub fn read_kernel(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read_kernel(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     let is_of_kernel = |row: &&Row<'_>| {
         kernel::uptime(row.written).is_some()
             && !row.has_entries()
             && row.written.split(']').next().is_some_and(|time| time.contains('.'))
     };
     let length = rows.iter().take_while(is_of_kernel).count();
-    sheet.logs.push(dumped(None, &rows[..length])?);
+    collected.logs.push(dumped(None, &rows[..length])?);
     Some(length)
 }
 

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::collected::{Collected, Statement};
 use super::row::{Row, pattern};
-use super::sheet::{Sheet, Sighting};
 use crate::parse::text::errors;
 
 /// How a program's error begins or ends. No sentence of a report does.
@@ -38,19 +38,19 @@ const SLIPS: [&str; 8] = [
     "no name was specified",
 ];
 
-pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     // Only what fails at once is sure to be the command's own error, and not one that it shows.
     let row = &rows[0];
-    let is_own = row.number <= sheet.prompt.row + 1 || !sheet.prompt.is_client();
-    let program = if is_own { sheet.prompt.program.as_str() } else { "" };
+    let is_own = row.number <= collected.prompt.row + 1 || !collected.prompt.is_client();
+    let program = if is_own { collected.prompt.program.as_str() } else { "" };
     let text = row.words().trim_start_matches(['│', '`', ' ']).trim_end_matches('`');
     // The kubelet's and the runtime's entries go on in indented rows.
     let is_continuation = row.indent() > 0 && row.written.starts_with('\t') && !text.starts_with('[');
 
-    if is_continuation || !ERROR.is_match(text) || row.has_entries() || sheet.is_expectation {
+    if is_continuation || !ERROR.is_match(text) || row.has_entries() || collected.is_expectation {
         return None;
     }
-    sheet.sightings.extend((!is_slip(text)).then(|| Sighting::error(row, program, errors::core(text))));
+    collected.statements.extend((!is_slip(text)).then(|| Statement::error(row, program, errors::core(text))));
     Some(1)
 }
 

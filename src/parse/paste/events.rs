@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::build::{NOW, Object};
+use super::collected::{Collected, Subject};
 use super::command::is_command;
 use super::row::{Row, cell, pattern};
-use super::sheet::{Sheet, Subject};
 use super::table::{Cells, Header, is_rule};
 use crate::model::{Shown, is_cluster_scoped, kind_named};
 
@@ -39,7 +39,7 @@ fn is_event(cells: &Cells) -> bool {
     matches!(cells.get("TYPE"), "Normal" | "Warning")
 }
 
-pub fn read_described(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read_described(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     let is_header = |row: &Row<'_>| {
         ["Type", "FirstSeen"].iter().any(|start| row.words().starts_with(start))
             && row.words().contains("Reason")
@@ -63,15 +63,15 @@ pub fn read_described(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
         next += length;
     }
     let last = rows.get(next.checked_sub(1)?).filter(|_| !table.is_empty())?;
-    let subject = subject(&table, &rows[0], sheet);
+    let subject = subject(&table, &rows[0], collected);
     for (row, cells, message) in &table {
-        sheet.add(Shown::Part, event(row, cells, message, &subject));
-        sheet.has_ages(row);
+        collected.add(Shown::Part, event(row, cells, message, &subject));
+        collected.has_ages(row);
     }
     if let Some(pod) = unscheduled(&table, &subject) {
-        sheet.add(Shown::Name, pod);
+        collected.add(Shown::Name, pod);
     }
-    sheet.is_about(subject, last);
+    collected.is_about(subject, last);
     Some(next)
 }
 
@@ -104,26 +104,26 @@ fn whole_message(rows: &[Row<'_>], cells: &Cells, is_next: impl Fn(&Row<'_>) -> 
 }
 
 /// Whose Events they are: by the description above them, or else by their own words, or else by the command.
-fn subject(table: &[Told<'_>], first: &Row<'_>, sheet: &Sheet) -> Subject {
+fn subject(table: &[Told<'_>], first: &Row<'_>, collected: &Collected) -> Subject {
     let messages = || table.iter().map(|(.., message)| message);
     let pod = || {
         let found = messages().find_map(|message| POD.captures(message))?;
         let either = |one: &str, other: &str| [cell(&found, one), cell(&found, other)].concat();
         let namespace = Some(either("namespace", "in"))
             .filter(|own| !own.is_empty())
-            .unwrap_or(sheet.prompt.namespace.clone());
+            .unwrap_or(collected.prompt.namespace.clone());
         Some(Subject { kind: "Pod".to_owned(), namespace, name: either("name", "of"), node: String::new() })
     };
     let node = || {
         let name = cell(&messages().find_map(|message| NODE.captures(message))?, "name").to_owned();
         Some(Subject { kind: "Node".to_owned(), name, ..Subject::default() })
     };
-    let by_command = || sheet.guess_subject(sheet.prompt.kind().unwrap_or("Pod"), first);
-    sheet
+    let by_command = || collected.guess_subject(collected.prompt.kind().unwrap_or("Pod"), first);
+    collected
         .subject_before(first)
         .or_else(pod)
         .or_else(node)
-        .or_else(|| sheet.only_unready_pod())
+        .or_else(|| collected.only_unready_pod())
         .unwrap_or_else(by_command)
 }
 
@@ -143,21 +143,21 @@ fn pending(row: &Row<'_>, subject: &Subject) -> Object {
 }
 
 /// Says how many rows the Event takes.
-pub fn add_listed(rows: &[Row<'_>], cells: &Cells, sheet: &mut Sheet) -> Option<usize> {
+pub fn add_listed(rows: &[Row<'_>], cells: &Cells, collected: &mut Collected) -> Option<usize> {
     let (kind, name) = cells.get("OBJECT").split_once('/').unwrap_or((cells.get("KIND"), cells.get("NAME")));
     // Up to 1.11 the table named the Event, which is its object's name and an id.
     let name = name.rsplit_once('.').filter(|(_, id)| id.len() == 16).map_or(name, |(name, _)| name);
     let (kind, stated) = (kind_named(kind), Some(cells.get("NAMESPACE")).filter(|own| !own.is_empty()));
-    let namespace = if is_cluster_scoped(&kind) { "" } else { stated.unwrap_or(&sheet.prompt.namespace) };
+    let namespace = if is_cluster_scoped(&kind) { "" } else { stated.unwrap_or(&collected.prompt.namespace) };
     let subject =
         Subject { namespace: namespace.to_owned(), kind, name: name.to_owned(), node: String::new() };
-    let header = sheet.table.as_ref().map(|(_, header, _)| header);
+    let header = collected.table.as_ref().map(|(_, header, _)| header);
     let is_next =
         |row: &Row<'_>| header.and_then(|header| header.cells(row)).is_some_and(|cells| is_event(&cells));
     let (message, length) = whole_message(rows, cells, is_next);
-    is_event(cells).then(|| sheet.add(Shown::Part, event(&rows[0], cells, &message, &subject)))?;
+    is_event(cells).then(|| collected.add(Shown::Part, event(&rows[0], cells, &message, &subject)))?;
     if cells.get("REASON") == "FailedScheduling" {
-        sheet.unscheduled.push(pending(&rows[0], &subject));
+        collected.unscheduled.push(pending(&rows[0], &subject));
     }
     Some(length)
 }

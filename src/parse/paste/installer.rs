@@ -6,10 +6,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::build::{NOW, Object, condition};
+use super::collected::{Collected, Statement};
 use super::row::{Row, cell, pattern};
-use super::sheet::{Sheet, Sighting};
 use crate::model::{Shown, Stamp, Time};
-use crate::parse::paste::sheet::Install;
+use crate::parse::paste::collected::Install;
 use crate::parse::text::scan::unescape;
 
 /// Other programs print such lines too, so they count only in a text that has one of these.
@@ -62,8 +62,8 @@ fn line<'r>(row: &'r Row<'_>) -> Option<Line<'r>> {
     })
 }
 
-pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
-    let row = rows.first().filter(|_| sheet.is_of_installer)?;
+pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
+    let row = rows.first().filter(|_| collected.is_of_installer)?;
     let bare = || {
         CONDITION.is_match(row.words()).then(|| Line {
             time: None,
@@ -81,26 +81,29 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
         let found = condition(row, cell(&cells, "type"), cell(&cells, "status"), NOW)
             .with("reason", row, cell(&cells, "reason"))
             .with("message", row, &text);
-        sheet.install.conditions.push((cell(&cells, "operator").to_owned(), found));
-        sheet.has_ages(row);
+        collected.install.conditions.push((cell(&cells, "operator").to_owned(), found));
+        collected.has_ages(row);
         return Some(1 + further.len());
     }
     if message.starts_with("Install complete!") {
-        sheet.install = Install::default();
+        collected.install = Install::default();
     } else if matches!(&*level, "error" | "fatal")
         // Terraform indents the rows that place its error in its own files.
 && message.starts_with(|first: char| !first.is_whitespace())
         && !ADVICE.iter().any(|advice| message.starts_with(advice))
     {
-        let error = Sighting::error(row, "openshift-install", message.trim());
-        sheet.install.errors.push(Sighting { stamp: Stamp::of_field(time.unwrap_or_default()), ..error });
+        let error = Statement::error(row, "openshift-install", message.trim());
+        collected
+            .install
+            .errors
+            .push(Statement { stamp: Stamp::of_field(time.unwrap_or_default()), ..error });
     }
     Some(1)
 }
 
 /// That the cluster did not initialise says no more than its operators do.
-pub fn conclude(sheet: &mut Sheet) {
-    let Install { mut conditions, mut errors } = std::mem::take(&mut sheet.install);
+pub fn conclude(collected: &mut Collected) {
+    let Install { mut conditions, mut errors } = std::mem::take(&mut collected.install);
     let is_bad = |(_, found): &(String, Object)| {
         matches!(
             (found.get("type").text(), found.get("status").text()),
@@ -110,12 +113,12 @@ pub fn conclude(sheet: &mut Sheet) {
     if conditions.iter().any(is_bad) {
         errors.retain(|error| !error.detail.starts_with("failed to initialize the cluster"));
     }
-    sheet.sightings.append(&mut errors);
+    collected.statements.append(&mut errors);
     conditions.sort_by(|(one, _), (other, _)| one.cmp(other));
     for own in conditions.chunk_by(|(one, _), (other, _)| one == other) {
         let (name, at) = (&own[0].0, own[0].1.at);
         let mut operator = Object::named("ClusterOperator", name, at);
         own.iter().for_each(|(_, found)| operator.push("status conditions", found.clone()));
-        sheet.add(Shown::Part, operator);
+        collected.add(Shown::Part, operator);
     }
 }

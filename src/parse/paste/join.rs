@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::build::Object;
+use super::collected::{Collected, Seen, Statement};
 use super::namespaces;
-use super::sheet::{Seen, Sheet, Sighting};
 use crate::input::LinesBefore;
 use crate::model::{Clock, Origin, Part, Shown, is_name_of_kind, known_kind};
 use crate::parse::sources::objects::Reader;
@@ -17,7 +17,7 @@ use crate::secrets::Secrets;
 pub struct Pasted {
     pub(super) text: String,
     pub(super) lines_before: u64,
-    pub(super) sheet: Sheet,
+    pub(super) collected: Collected,
 }
 
 const MOST_KINDS: usize = 100;
@@ -45,11 +45,11 @@ pub fn join(mut texts: Vec<Pasted>, secrets: Secrets) -> Vec<Batch> {
     add_unscheduled(&mut texts);
     name_kinds(&mut texts);
     namespaces::fill_in(
-        texts.iter_mut().map(|pasted| (pasted.text.as_str(), &mut pasted.sheet.objects)).collect(),
+        texts.iter_mut().map(|pasted| (pasted.text.as_str(), &mut pasted.collected.objects)).collect(),
     );
     let mut best: HashMap<Key, Rank> = HashMap::new();
     for (text, pasted) in texts.iter().enumerate() {
-        for (index, seen) in pasted.sheet.objects.iter().enumerate() {
+        for (index, seen) in pasted.collected.objects.iter().enumerate() {
             let rank = (!seen.is_expected, seen.shown, text, index);
             best.entry(key_of(&seen.object)).and_modify(|kept| *kept = rank.max(*kept)).or_insert(rank);
         }
@@ -63,7 +63,7 @@ pub fn join(mut texts: Vec<Pasted>, secrets: Secrets) -> Vec<Batch> {
 
 /// A command names a custom kind in the plural, and a description of it has the kind itself.
 fn name_kinds(texts: &mut [Pasted]) {
-    let objects = texts.iter().flat_map(|pasted| &pasted.sheet.objects);
+    let objects = texts.iter().flat_map(|pasted| &pasted.collected.objects);
     let kinds: BTreeSet<String> = objects.map(|seen| seen.object.get("kind").text().to_owned()).collect();
     let renamed: HashMap<&str, &String> = kinds
         .iter()
@@ -76,7 +76,7 @@ fn name_kinds(texts: &mut [Pasted]) {
             ))
         })
         .collect();
-    for seen in texts.iter_mut().flat_map(|pasted| &mut pasted.sheet.objects) {
+    for seen in texts.iter_mut().flat_map(|pasted| &mut pasted.collected.objects) {
         if let Some(kind) = renamed.get(seen.object.get("kind").text()) {
             seen.object.field("kind", 0).value = Value::Text((*kind).clone().into());
         }
@@ -85,25 +85,30 @@ fn name_kinds(texts: &mut [Pasted]) {
 
 /// A pod that the scheduler turned down, and of which nothing else is told, is still Pending.
 fn add_unscheduled(texts: &mut [Pasted]) {
-    let objects = || texts.iter().flat_map(|pasted| &pasted.sheet.objects).map(|seen| &seen.object);
+    let objects = || texts.iter().flat_map(|pasted| &pasted.collected.objects).map(|seen| &seen.object);
     let has_pods = objects().any(|object| object.get("kind").text() == "Pod");
     let others = objects()
         .filter(|event| !matches!(event.get("reason").text(), "FailedScheduling" | "NotTriggerScaleUp"));
     let placed: HashSet<Key> = others.map(|event| key("Pod", event.get("involvedObject"))).collect();
-    for Pasted { sheet, .. } in texts.iter_mut().filter(|_| !has_pods) {
-        let waiting =
-            std::mem::take(&mut sheet.unscheduled).into_iter().filter(|pod| !placed.contains(&key_of(pod)));
-        sheet.objects.extend(waiting.map(|object| Seen { shown: Shown::Name, is_expected: false, object }));
+    for Pasted { collected, .. } in texts.iter_mut().filter(|_| !has_pods) {
+        let waiting = std::mem::take(&mut collected.unscheduled)
+            .into_iter()
+            .filter(|pod| !placed.contains(&key_of(pod)));
+        collected.objects.extend(waiting.map(|object| Seen {
+            shown: Shown::Name,
+            is_expected: false,
+            object,
+        }));
     }
 }
 
 fn read(
-    Pasted { text, lines_before, sheet }: &Pasted,
+    Pasted { text, lines_before, collected }: &Pasted,
     is_best: impl Fn(usize, &Seen) -> bool,
     secrets: Secrets,
 ) -> Batch {
     let mut reader = Reader::new(text, secrets);
-    for (index, seen @ Seen { shown, is_expected, object }) in sheet.objects.iter().enumerate() {
+    for (index, seen @ Seen { shown, is_expected, object }) in collected.objects.iter().enumerate() {
         let before = reader.batch.stats.objects;
         reader.shown = Shown::Row.max(*shown);
         if is_best(index, seen) || object.name().is_empty() || (*shown == Shown::Whole && !is_expected) {
@@ -116,8 +121,8 @@ fn read(
             reader.batch.stats.pasted += reader.batch.stats.objects - before;
         }
     }
-    let mut aged = sheet.aged.clone();
-    for Sighting { at, host, stamp, kind, unit, detail } in &sheet.sightings {
+    let mut aged = collected.aged.clone();
+    for Statement { at, host, stamp, kind, unit, detail } in &collected.statements {
         let (number, line, focus) = reader.line_at(*at);
         let (batch, seen) =
             (&mut reader.batch, RawObservation::new(*kind).part(Part::Unit(unit)).detail(detail));
@@ -130,9 +135,11 @@ fn read(
     }
     let mut batch = reader.batch;
     // People trim the tables that they paste. A file with one command and its output is as it was printed.
-    let is_as_printed =
-        sheet.commands == 1 && !sheet.prompt.is_filtered && text.starts_with('$') && sheet.is_among_others;
-    batch.extras.objects.lists.extend(sheet.lists.iter().filter(|_| is_as_printed).cloned());
+    let is_as_printed = collected.commands == 1
+        && !collected.prompt.is_filtered
+        && text.starts_with('$')
+        && collected.is_among_others;
+    batch.extras.objects.lists.extend(collected.lists.iter().filter(|_| is_as_printed).cloned());
     batch.text.before = Some(LinesBefore::Counted(*lines_before));
     batch.stats.aged_lines = aged.into_iter().map(|row| lines_before + u64::from(row)).collect();
     batch

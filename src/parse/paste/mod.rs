@@ -5,6 +5,7 @@
 
 mod build;
 mod clues;
+mod collected;
 mod command;
 mod context;
 mod describe;
@@ -16,7 +17,6 @@ mod installer;
 mod join;
 mod namespaces;
 mod row;
-mod sheet;
 mod systemctl;
 mod table;
 mod upgrade;
@@ -27,13 +27,13 @@ use std::collections::{BTreeMap, HashSet};
 use crate::input::Chunk;
 use crate::model::Member;
 use crate::parse::store::batch::Batch;
+use collected::Collected;
 use row::Row;
-use sheet::Sheet;
 
 pub use join::{Pasted, join};
 
 /// Reads the form that begins with the first of the rows, and says how many rows it takes.
-type Form = fn(&[Row<'_>], &mut Sheet) -> Option<usize>;
+type Form = fn(&[Row<'_>], &mut Collected) -> Option<usize>;
 
 const FORMS: &[Form] = &[
     context::read,
@@ -71,17 +71,17 @@ impl Paste {
 pub fn read(chunk: &Chunk<'_>, member: &Member, log: &mut Batch) -> Paste {
     let text = &chunk.text[chunk.own.clone()];
     let rows = row::split(text);
-    let (mut sheet, mut taken) = scan(text, &rows, !member.is_named);
+    let (mut collected, mut taken) = scan(text, &rows, !member.is_named);
     take_repeats(&rows, &mut taken);
     if member.is_named && chunk.lines_before == 0 && chunk.own.end == chunk.text.len() {
         clues::record(&rows, &taken, log);
     }
-    dump::record(&sheet.logs, text, log);
-    let rejoined = std::mem::take(&mut sheet.rejoined);
-    let objects = sheet.has_objects().then(|| Pasted {
+    dump::record(&collected.logs, text, log);
+    let rejoined = std::mem::take(&mut collected.rejoined);
+    let objects = collected.has_objects().then(|| Pasted {
         text: text.to_owned(),
         lines_before: chunk.lines_before,
-        sheet,
+        collected,
     });
     let mut lines = vec![false; rows.last().map_or(0, |row| row.number as usize)];
     rows.iter().zip(taken).for_each(|(row, taken)| lines[row.number as usize - 1] |= taken);
@@ -100,18 +100,18 @@ pub fn may_be_in(chunk: &Chunk<'_>) -> bool {
     chunk.lines_before == 0 || firsts.any(|first| Some(first) != bytes.first() && *first != b'-')
 }
 
-fn scan(text: &str, rows: &[Row<'_>], is_among_others: bool) -> (Sheet, Vec<bool>) {
-    let (mut sheet, mut taken, mut next) = (Sheet::default(), vec![false; rows.len()], 0);
-    (sheet.is_of_installer, sheet.is_among_others) = (installer::is_in(text), is_among_others);
+fn scan(text: &str, rows: &[Row<'_>], is_among_others: bool) -> (Collected, Vec<bool>) {
+    let (mut collected, mut taken, mut next) = (Collected::default(), vec![false; rows.len()], 0);
+    (collected.is_of_installer, collected.is_among_others) = (installer::is_in(text), is_among_others);
     while let Some(rest) = rows.get(next..).filter(|rest| !rest.is_empty()) {
         let forms = if rest[0].is_blank() { &[] } else { FORMS };
-        let length = forms.iter().find_map(|form| form(rest, &mut sheet)).unwrap_or(0);
+        let length = forms.iter().find_map(|form| form(rest, &mut collected)).unwrap_or(0);
         taken[next..next + length].fill(true);
 
         next += length.max(1);
     }
-    installer::conclude(&mut sheet);
-    (sheet, taken)
+    installer::conclude(&mut collected);
+    (collected, taken)
 }
 
 /// A comment often quotes a line or two of what was pasted above it.

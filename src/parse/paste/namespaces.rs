@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::build::Object;
+use super::collected::Seen;
 use super::row::{cell, pattern};
-use super::sheet::Seen;
 use crate::model::{Installer, Operand, is_cluster_scoped};
 use crate::parse::tree::Value;
 

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::collected::{Collected, Statement};
 use super::row::{Row, cell, pattern};
-use super::sheet::{Sheet, Sighting};
 use crate::model::{Kind, Stamp, Time};
 use crate::parse::text::field_time;
 
@@ -25,7 +25,7 @@ static PROGRAM: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"/(?<file>[a-z0-9@-]+)\.service;|ExecStart=\S*/(?<program>[a-z0-9-]+)"));
 const LONGEST_HEAD: usize = 60;
 
-pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     let opens = ["Loaded: ", "Active: ", "ActiveState="].iter().any(|key| rows[0].words().starts_with(key));
     let titled = UNIT.captures(rows[0].words());
     if !opens && titled.is_none() {
@@ -37,11 +37,11 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
     let (row, state) = head.iter().find_map(|row| Some((row, STATE.captures(row.words())?)))?;
     let named = titled
         .or_else(|| head.iter().find_map(|row| UNIT.captures(row.words()).or(PROGRAM.captures(row.words()))));
-    let unit = named.map_or(sheet.prompt.name.clone(), |found| {
+    let unit = named.map_or(collected.prompt.name.clone(), |found| {
         ["unit", "id", "file", "program"].map(|name| cell(&found, name)).concat()
     });
     let logged = rows[head.len()..].iter().take(3).find_map(|row| Some(row.entry()?.prefix.host));
-    let host = Some(sheet.prompt.host.as_str())
+    let host = Some(collected.prompt.host.as_str())
         .filter(|host| !host.is_empty())
         .or(logged)
         .unwrap_or_default()
@@ -62,9 +62,9 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
         ("failed", ..) | ("activating", "auto-restart", _) => Kind::UnitFailed,
         ("inactive", ..) if !is_disabled || exit.is_some() => Kind::UnitInactive,
         _ => {
-            sheet.has_running_unit = true;
+            collected.has_running_unit = true;
             // It was started again after an earlier look.
-            sheet.sightings.retain(|earlier| {
+            collected.statements.retain(|earlier| {
                 earlier.kind != Kind::UnitInactive || (&earlier.host, &earlier.unit) != (&host, &unit)
             });
             return Some(head.len());
@@ -73,7 +73,7 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
     let result = Some(cell(&state, "result"))
         .filter(|result| !result.is_empty() && (kind == Kind::UnitFailed || exit.is_none()));
     let detail = result.into_iter().chain(exit.as_deref()).collect::<Vec<_>>().join(", ");
-    sheet.sightings.push(Sighting { at: row.at, host, stamp: stamp(&state, kind), kind, unit, detail });
+    collected.statements.push(Statement { at: row.at, host, stamp: stamp(&state, kind), kind, unit, detail });
     Some(head.len())
 }
 

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::build::{NOW, Object, condition};
+use super::collected::Collected;
 use super::row::{Row, cell, pattern};
-use super::sheet::Sheet;
 use crate::model::Shown;
 
 static CONDITION: LazyLock<Regex> =
@@ -18,7 +18,7 @@ static PROGRESS: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     let (mut version, mut next, mut length) = (Object::named("ClusterVersion", "version", rows[0].at), 0, 0);
     while let Some(row) = rows.get(next) {
         if let Some(cells) = CONDITION.captures(row.words()) {
@@ -29,7 +29,7 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
             {
                 if matches!(key, "Reason" | "Message") {
                     found.set(&key.to_lowercase(), field, value);
-                    sheet.has_ages(field);
+                    collected.has_ages(field);
                 }
             }
             version.push("status conditions", found);
@@ -47,11 +47,11 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
         } else {
             break;
         }
-        sheet.has_ages(row);
+        collected.has_ages(row);
         next += 1;
         length = next;
     }
-    (length > 0).then(|| sheet.add(Shown::Part, version)).map(|()| length)
+    (length > 0).then(|| collected.add(Shown::Part, version)).map(|()| length)
 }
 
 fn is_field(row: &Row<'_>, heading: &Row<'_>) -> bool {

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::collected::Collected;
 use super::row::{Row, pattern};
-use super::sheet::Sheet;
 
 const WIDTHS: RangeInclusive<usize> = 50..=140;
 
@@ -15,16 +15,16 @@ static JOURNAL_TIME: LazyLock<Regex> =
 static HEADER: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^(?:[IWEF]\d{4} \d\d:\d\d:\d\d|time="\d{4}-)"#));
 
 /// Reads the paragraph that begins here, if a greedy wrap to one width explains its rows.
-pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     let first = &rows[0];
-    if first.number <= sheet.no_wrapping_until
+    if first.number <= collected.no_wrapping_until
         || !(JOURNAL_TIME.is_match(&first.plain) || HEADER.is_match(&first.plain))
     {
         return None;
     }
     let rows =
         &rows[..rows.iter().take_while(|row| !row.plain.trim().is_empty() && !row.is_fence()).count().max(1)];
-    sheet.no_wrapping_until = rows.last()?.number;
+    collected.no_wrapping_until = rows.last()?.number;
     // A word that is longer than the width stands alone.
     let width = rows
         .iter()
@@ -55,7 +55,7 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
         return None;
     }
     for parts in rows.chunk_by(|above, row| was_pushed(above, row)) {
-        sheet.rejoined.insert(
+        collected.rejoined.insert(
             parts[0].number,
             parts.iter().map(|part| part.plain.trim_end()).collect::<Vec<_>>().join(" "),
         );

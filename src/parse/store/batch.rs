@@ -1,7 +1,7 @@
 //! Collects what one piece says, folds its repeats, and merges it into the whole.
 
 use std::collections::HashMap;
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::{HashMap as FastMap, HashSet as FastSet};
 
@@ -27,6 +27,8 @@ pub struct Batch {
     pub interner: Interner,
     observations: Folded,
     echoes: Echoes,
+    /// By the hash of each detail: its shape, and what it came to if it has been masked and cut.
+    details: HashMap<u64, (u32, Option<Symbol>), foldhash::quality::RandomState>,
     streams: Vec<Stream>,
     stream_ids: FastMap<Stream, StreamId>,
     last_stream: StreamId,
@@ -53,7 +55,7 @@ struct Day {
 }
 
 /// A finished batch's lines and observations.
-pub struct Bulk {
+pub struct PackedBatch {
     text: Block,
     observations: Packed,
 }
@@ -221,8 +223,8 @@ impl Batch {
     }
 
     /// Takes out what is bulky, and packs it.
-    pub fn pack(&mut self) -> Bulk {
-        Bulk {
+    pub fn pack(&mut self) -> PackedBatch {
+        PackedBatch {
             text: std::mem::take(&mut self.text).compress(),
             observations: std::mem::take(&mut self.observations).pack(),
         }
@@ -233,7 +235,7 @@ impl Batch {
         all: &mut Parsed,
         Known { interner, streams: known }: &mut Known,
         file: FileId,
-        Bulk { text, mut observations }: Bulk,
+        PackedBatch { text, mut observations }: PackedBatch,
     ) -> Packed {
         all.text.push(file, text);
         let symbols = interner.absorb(&self.interner.symbols);
@@ -315,8 +317,15 @@ impl Recorder<'_> {
         let [namespace, name, uid, id, part, node] =
             self.batch.subject([pod.namespace, pod.name, pod.uid, seen.id, seen.part.name(), seen.node]);
         let (last, count) = self.repeated.unwrap_or((time, 1));
-        let detail = if seen.detail.is_empty() { String::new() } else { errors::brief(seen.detail) };
-        self.batch.stats.has_ages |= clock == Clock::Age;
+
+        let Batch { observations, text, interner, secrets, details, stats, .. } = self.batch;
+        stats.has_ages |= clock == Clock::Age;
+        let (shape, quote) = match seen.detail {
+            "" => &mut (0, Some(Symbol::NONE)),
+            detail => details
+                .entry(details.hasher().hash_one(detail))
+                .or_insert_with(|| (Mask::Ids.hash(detail) as u32, None)),
+        };
         let observation = Observation {
             kind,
             first: time,
@@ -324,9 +333,9 @@ impl Recorder<'_> {
             clock,
             count,
             // Only a failure is reported in several lines.
-            wording: if kind.nature().is_trouble { self.wording } else { 0 },
+            wording: if kind.info().is_trouble { self.wording } else { 0 },
             figure,
-            shape: if detail.is_empty() { 0 } else { Mask::Ids.hash(&detail) as u32 },
+            shape: *shape,
             stream: self.stream,
             line: LineRef::default(),
             namespace,
@@ -337,19 +346,18 @@ impl Recorder<'_> {
             node,
             detail: Symbol::NONE,
         };
-        let Batch { observations, text, interner, secrets, .. } = self.batch;
+
         let (place, earliest) = observations.add(observation);
         self.recorded.take_if(|recorded| self.stamp != self.line_stamp || recorded.try_push(place).is_err());
         if let Some(first) = earliest {
-            // Words that this piece has stored before hold no secret.
-            let known = if detail.is_empty() { Some(Symbol::NONE) } else { interner.find(&detail) };
             first.detail =
-                known.unwrap_or_else(|| interner.intern(&errors::brief(&secrets.apply(seen.detail))));
+                *quote.get_or_insert_with(|| interner.intern(&errors::brief(&secrets.apply(seen.detail))));
+            let detail = interner.symbols.get(first.detail);
             first.figure = figure;
             first.line = match kind.is_link() {
                 true => text.keep(self.number, "", 0),
                 false => *self.kept.get_or_insert_with(|| {
-                    text.keep(self.number, self.text, focus_on(&detail, self.text, self.focus))
+                    text.keep(self.number, self.text, focus_on(detail, self.text, self.focus))
                 }),
             };
         }

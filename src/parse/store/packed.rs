@@ -21,7 +21,7 @@ pub struct Packed {
     subjects: Box<[(Subject, u32)]>,
     rows: Box<[Row]>,
     /// The first is that of every row that has none.
-    particulars: Box<[Particulars]>,
+    details: Box<[Details]>,
 }
 
 /// Who said something about whom.
@@ -43,11 +43,11 @@ struct Row {
     first: Time,
     line: u32,
     part: Part<Symbol>,
-    particulars: u32,
+    details: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Particulars {
+struct Details {
     length: Duration,
     count: u32,
     wording: u16,
@@ -56,20 +56,12 @@ struct Particulars {
     figure: f64,
 }
 
-impl Particulars {
-    const NONE: Particulars = Particulars {
-        length: Duration::ZERO,
-        count: 1,
-        wording: 0,
-        shape: 0,
-        detail: Symbol::NONE,
-        figure: 0.0,
-    };
+impl Details {
+    const NONE: Details =
+        Details { length: Duration::ZERO, count: 1, wording: 0, shape: 0, detail: Symbol::NONE, figure: 0.0 };
 
-    fn of(
-        &Observation { first, last, count, wording, shape, detail, figure, .. }: &Observation,
-    ) -> Particulars {
-        Particulars { length: last - first, count, wording, shape, detail, figure }
+    fn of(&Observation { first, last, count, wording, shape, detail, figure, .. }: &Observation) -> Details {
+        Details { length: last - first, count, wording, shape, detail, figure }
     }
 }
 
@@ -115,23 +107,23 @@ impl Packed {
         sorted.sort_unstable();
         let observation = |numbers: &u64| &observations[*numbers as u32 as usize];
 
-        let (mut subjects, mut particulars) = (Vec::with_capacity(groups.len()), vec![Particulars::NONE]);
+        let (mut subjects, mut details) = (Vec::with_capacity(groups.len()), vec![Details::NONE]);
         let mut rows = Vec::with_capacity(sorted.len());
         for group in sorted.chunk_by_mut(|one, other| one >> 32 == other >> 32) {
             group.sort_unstable_by_key(|numbers| observation(numbers).first);
             for seen in group.iter().map(observation) {
-                let own = Some(Particulars::of(seen)).filter(|own| *own != Particulars::NONE);
-                let place = own.map_or(0, |_| particulars.len() as u32);
-                particulars.extend(own);
+                let own = Some(Details::of(seen)).filter(|own| *own != Details::NONE);
+                let place = own.map_or(0, |_| details.len() as u32);
+                details.extend(own);
                 let Observation { kind, first, line, part, .. } = *seen;
-                rows.push(Row { kind, first, line: line.index, part, particulars: place });
+                rows.push(Row { kind, first, line: line.index, part, details: place });
             }
             let Observation { stream, clock, namespace, name, uid, id, node, .. } = *observation(&group[0]);
             subjects.push((Subject { stream, clock, namespace, name, uid, id, node }, rows.len() as u32));
         }
         // A copy leaves the heap whole, where shrinking would leave a hole.
         let block = observations.first().map_or(0, |seen| seen.line.block);
-        Packed { block, subjects: subjects.into(), rows: rows.into(), particulars: particulars[..].into() }
+        Packed { block, subjects: subjects.into(), rows: rows.into(), details: details[..].into() }
     }
 
     /// Turns the piece's own numbers into those of the whole.
@@ -142,7 +134,7 @@ impl Packed {
             [namespace, name, uid, id, node].into_iter().for_each(|symbol| *symbol = global(*symbol));
         }
         self.rows.iter_mut().for_each(|row| row.part = row.part.map(global));
-        self.particulars.iter_mut().for_each(|own| own.detail = global(own.detail));
+        self.details.iter_mut().for_each(|own| own.detail = global(own.detail));
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Observation> {
@@ -161,9 +153,9 @@ impl Packed {
         let start = group.checked_sub(1).map_or(0, |before| self.subjects[before as usize].1);
         self.rows[start as usize..end as usize].iter().map(
             #[inline(always)]
-            move |&Row { kind, first, line, part, particulars }| {
-                let Particulars { length, count, wording, shape, detail, figure } =
-                    self.particulars[particulars as usize];
+            move |&Row { kind, first, line, part, details }| {
+                let Details { length, count, wording, shape, detail, figure } =
+                    self.details[details as usize];
                 let (last, line) = (first + length, LineRef { block: self.block, index: line });
                 Observation {
                     kind,

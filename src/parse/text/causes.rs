@@ -3,38 +3,29 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
+use super::phrases::Phrases;
 use super::scan::span;
 use crate::model::{CAUSES, Cause, Sign, Step};
 
 /// Every phrase of the table, so that a text is searched once.
 struct Finder {
-    phrases: AhoCorasick,
-    /// For each phrase, the number of its list.
-    lists: Vec<usize>,
+    phrases: Phrases,
     /// For each row and sign, the lists that must all be found.
     needed: Vec<Vec<Range<usize>>>,
 }
 
 static FINDER: LazyLock<Finder> = LazyLock::new(|| {
-    let (mut phrases, mut lists, mut next) = (Vec::new(), Vec::new(), 0);
-    let mut add = |own: &[&[&'static str]]| {
-        for list in own {
-            phrases.extend(*list);
-            lists.resize(phrases.len(), next);
-            next += 1;
-        }
-        next - own.len()..next
+    let mut lists: Vec<&[&str]> = Vec::new();
+    let mut add = |own: &[&'static [&'static str]]| {
+        lists.extend(own);
+        lists.len() - own.len()..lists.len()
     };
     let mut of_sign = |sign: &Sign| match *sign {
         Sign::Says(list) | Sign::SaysOfApi(list) | Sign::Hints(list) => add(&[list]),
         Sign::SaysBoth(one, other) => add(&[one, other]),
     };
     let needed = CAUSES.iter().map(|row| row.signs.iter().map(&mut of_sign).collect()).collect();
-    let phrases =
-        AhoCorasick::builder().kind(Some(AhoCorasickKind::DFA)).prefilter(false).build::<_, &str>(phrases);
-    Finder { phrases: phrases.expect("the phrases are constants, and the tests compile them"), lists, needed }
+    Finder { phrases: Phrases::new(lists), needed }
 });
 
 pub fn cause_of(step: Step, error: &str) -> Cause {
@@ -67,9 +58,8 @@ pub fn cause_of_api_call(error: &str) -> Cause {
 }
 
 fn first_shown(step: Step, error: &str, is_of_api: impl Fn() -> bool) -> Cause {
-    let matches = FINDER.phrases.find_overlapping_iter(error);
-    let matches = matches.filter(|found| !is_in_name(error, found.range()));
-    let found: Vec<usize> = matches.map(|found| FINDER.lists[found.pattern()]).collect();
+    let matches = FINDER.phrases.found_in(error).filter(|(_, place)| !is_in_name(error, place.clone()));
+    let found: Vec<usize> = matches.map(|(list, _)| list).collect();
     let first = |counts: &dyn Fn(&Sign) -> bool| {
         step.causes().find(|row| {
             let mut signs = row.signs.iter().zip(&FINDER.needed[row.cause as usize]);

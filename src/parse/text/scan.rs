@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::search::{find_byte, find_closing_quote, find_either};
+use memchr::{memchr, memchr2};
+
+use super::search::find_closing_quote;
 use crate::model::is_label_char;
 
 pub use super::search::{find, split_name};
@@ -26,7 +28,7 @@ pub fn number<T: std::str::FromStr>(text: &str) -> Option<T> {
 #[inline(always)]
 pub fn quoted_after<'a>(text: &'a str, marker: &str) -> Option<&'a str> {
     let value = after(text, marker)?.trim_start_matches('\\').strip_prefix('"')?;
-    Some(&value[..find_either(value.as_bytes(), b'"', b'\\')?])
+    Some(&value[..memchr2(b'"', b'\\', value.as_bytes())?])
 }
 
 /// The value of `key` in a Go struct, printed by `%v`, by `%#v` or as JSON.
@@ -47,11 +49,11 @@ pub fn quoted_length(text: &str) -> Option<usize> {
 
 /// Undoes one layer of Go quoting.
 pub fn unescape(text: &str) -> Cow<'_, str> {
-    if find_byte(text.as_bytes(), b'\\').is_none() {
+    if memchr(b'\\', text.as_bytes()).is_none() {
         return Cow::Borrowed(text);
     }
     let (mut plain, mut rest) = (String::with_capacity(text.len()), text);
-    while let Some(at) = find_byte(rest.as_bytes(), b'\\') {
+    while let Some(at) = memchr(b'\\', rest.as_bytes()) {
         let (before, escape) = (&rest[..at], &rest[at + 1..]);
         plain.push_str(before);
         let coded = |digits: usize| {

@@ -1,6 +1,7 @@
 //! Searches within one line, 16 bytes at a time.
 //!
-//! Most end within a few dozen bytes, where a call to `memchr` costs more than the search.
+//! Most end within a few dozen bytes, where setting up `memmem` costs more than the search. With it, a journal
+//! takes 12% more instructions.
 
 use wide::u8x16;
 
@@ -45,21 +46,6 @@ fn block(bytes: &[u8]) -> u8x16 {
 #[inline(always)]
 fn marks(bytes: &[u8], byte: u8) -> u8x16 {
     block(bytes).simd_eq(u8x16::splat(byte))
-}
-
-#[inline(always)]
-pub fn find_byte(bytes: &[u8], byte: u8) -> Option<usize> {
-    first(bytes, 0, |part| marks(part, byte), |at| bytes[at] == byte)
-}
-
-#[inline(always)]
-pub fn find_other(bytes: &[u8], byte: u8) -> Option<usize> {
-    first(bytes, 0, |part| !marks(part, byte), |at| bytes[at] != byte)
-}
-
-#[inline(always)]
-pub fn find_either(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
-    first(bytes, 0, |part| marks(part, one) | marks(part, other), |at| bytes[at] == one || bytes[at] == other)
 }
 
 #[inline(always)]
@@ -140,9 +126,6 @@ mod tests {
             let text = start + &rest;
             let bytes = text.as_bytes();
             prop_assert_eq!(find(&text, &needle), text.find(&needle));
-            prop_assert_eq!(find_byte(bytes, b'/'), text.find('/'));
-            prop_assert_eq!(find_other(bytes, b'a'), text.find(|other| other != 'a'));
-            prop_assert_eq!(find_either(bytes, b'/', b':'), text.find(['/', ':']));
             prop_assert_eq!(split_name(&text).0.len(), text.bytes().take_while(|&byte| is_name_byte(byte)).count());
             prop_assert_eq!(may_hold_time(bytes), bytes.windows(4).any(|four| four[0] == b':' && four[3] == b':'));
             let is_escaped = |at: usize| (at - text[..at].trim_end_matches('\\').len()) % 2 == 1;

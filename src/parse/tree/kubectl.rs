@@ -6,11 +6,12 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
+use memchr::{memchr, memchr2};
 
 use super::node::{Value, is_open, is_wanted, plain_scalar};
 use super::{Consumer, Node, library};
 use crate::input::limits::{OBJECT_DEPTH, OBJECT_VALUES};
-use crate::parse::text::search::{find_byte, find_either, find_other, is_printable, split_word};
+use crate::parse::text::search::{is_printable, split_word};
 
 pub fn read<'a>(text: &'a str, consumer: &mut dyn Consumer<'a>) -> Option<()> {
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
@@ -38,8 +39,8 @@ impl<'a> Reader<'a, '_> {
     fn go_to(&mut self, mut start: usize) {
         let bytes = self.text.as_bytes();
         while let Some(rest) = bytes.get(start..).filter(|rest| !rest.is_empty()) {
-            let column = find_other(rest, b' ').unwrap_or(rest.len());
-            let length = find_byte(rest, b'\n').unwrap_or(rest.len());
+            let column = rest.iter().position(|byte| *byte != b' ').unwrap_or(rest.len());
+            let length = memchr(b'\n', rest).unwrap_or(rest.len());
             if column < length {
                 (self.start, self.end, self.column) = (start, start + length, column);
                 return;
@@ -174,7 +175,7 @@ impl<'a> Reader<'a, '_> {
 fn simple_scalar(written: &str) -> Option<Value<'_>> {
     let within = |quote: char| written.strip_prefix(quote)?.strip_suffix(quote);
     if let Some(text) = within('"') {
-        let is_simple = is_printable(text) && find_either(text.as_bytes(), b'"', b'\\').is_none();
+        let is_simple = is_printable(text) && memchr2(b'"', b'\\', text.as_bytes()).is_none();
         return is_simple.then_some(Value::Text(Cow::Borrowed(text)));
     }
     let Some(text) = within('\'') else { return folded(written, is_plain).map(plain_scalar) };
@@ -188,7 +189,7 @@ fn simple_scalar(written: &str) -> Option<Value<'_>> {
 
 /// The lines joined by spaces, if each is simple.
 fn folded(text: &str, is_simple: impl Fn(&str) -> bool) -> Option<Cow<'_, str>> {
-    let Some(end) = find_byte(text.as_bytes(), b'\n') else { return is_simple(text).then_some(text.into()) };
+    let Some(end) = memchr(b'\n', text.as_bytes()) else { return is_simple(text).then_some(text.into()) };
     let further = text[end + 1..].split('\n').map(|line| line.trim_start_matches(' '));
     let lines: Vec<&str> = [&text[..end]].into_iter().chain(further).collect();
     lines.iter().all(|line| is_simple(line)).then(|| lines.join(" ").into())

@@ -34,7 +34,7 @@ impl Case<'_> {
                 matches!(happening, Happening::Reboot(reboot) if matches!(reboot.ending, Ending::Unclean(_)));
             Some(NodeEvent {
                 kind: event.kind.name().to_owned(),
-                is_trouble: event.kind.nature().is_trouble || is_unclean,
+                is_trouble: event.kind.info().is_trouble || is_unclean,
                 citation: cited.cite(Some(event.time), event.line)?,
                 detail: non_empty(&detail(happening)),
                 count: event.count,

@@ -206,15 +206,15 @@ fn grace(pod: &Pod<'_>) -> GracePeriod {
 }
 
 fn pod_event(event: &Event<'_>, exits: &Exits<'_>, cited: &Cited<'_>) -> Option<PodEvent> {
-    let nature = event.kind.nature();
-    let is_sandbox = nature.id_of == IdOf::Sandbox;
+    let info = event.kind.info();
+    let is_sandbox = info.id_of == IdOf::Sandbox;
     let (exit_code, exit) = match event.kind {
         Kind::ContainerExited { code } => (code, exits.get(&(event.id(), event.line))),
         _ => (None, None),
     };
     Some(PodEvent {
-        kind: nature.name.to_owned(),
-        is_trouble: nature.is_trouble,
+        kind: info.name.to_owned(),
+        is_trouble: info.is_trouble,
         citation: cited.cite(Some(event.time), event.line)?,
         container: non_empty(exit.map_or(event.container(), |(name, _)| name)),
         container_id: non_empty(event.id()).filter(|_| !is_sandbox),

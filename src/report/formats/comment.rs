@@ -21,7 +21,7 @@ const QUOTE_CHARACTERS: usize = 700;
 const COMMAND_CHARACTERS: usize = 2000;
 
 /// Tells stories in one markup, and remembers what it has quoted.
-pub struct Teller {
+pub struct StoryWriter {
     markup: Markup,
     year_known: bool,
     prefix: NodePrefix,
@@ -29,33 +29,35 @@ pub struct Teller {
 }
 
 pub fn render(report: &Report, markup: Markup, show_routine: bool, command: &str) -> String {
-    let mut teller =
-        Teller { prefix: NodePrefix::of_report(report), ..Teller::new(markup, report.coverage.year_known) };
+    let mut writer = StoryWriter {
+        prefix: NodePrefix::of_report(report),
+        ..StoryWriter::new(markup, report.coverage.year_known)
+    };
     let (shown, routine): (Vec<_>, Vec<_>) =
         report.stories().into_iter().partition(|(lead, _)| show_routine || prose::is_problem(lead));
     let mut head = markup.heading(2, &format!("mustread: {}", prose::verdict(report).trim_end_matches('.')));
     if let Some((lead, parts)) = shown.first() {
-        head += &teller.lead_story(report, lead, parts);
+        head += &writer.lead_story(report, lead, parts);
     }
     head += &markup.paragraph(if report.coverage.complete { "" } else { prose::INCOMPLETE });
     let others = shown.get(1..).unwrap_or_default();
-    head += &teller.titles(others.iter().map(|(lead, _)| *lead).collect());
+    head += &writer.titles(others.iter().map(|(lead, _)| *lead).collect());
 
     let mut notes =
-        markup.bullets(teller.notes(report, routine.iter().map(|(_, parts)| 1 + parts.len()).sum()));
+        markup.bullets(writer.notes(report, routine.iter().map(|(_, parts)| 1 + parts.len()).sum()));
     notes += &markup.paragraph(&format!("To reproduce, with mustread {}:", report.tool_version));
     notes += &markup.block(&[shorten(command, COMMAND_CHARACTERS).into_owned()]);
     // With no problem to tell, what was not seen is the news.
     let foot = if shown.is_empty() { notes } else { markup.folded("The cluster, and what was read", &notes) };
     let stories = others.iter().zip(2..others.len() + 2).map(|((lead, parts), number)| {
-        markup.folded(&format!("Finding {number} in full"), &teller.story(lead, parts))
+        markup.folded(&format!("Finding {number} in full"), &writer.story(lead, parts))
     });
     markup.fitted(head, stories, &foot)
 }
 
-impl Teller {
-    pub fn new(markup: Markup, year_known: bool) -> Teller {
-        Teller { markup, year_known, prefix: NodePrefix::default(), quoted: Quoted::default() }
+impl StoryWriter {
+    pub fn new(markup: Markup, year_known: bool) -> StoryWriter {
+        StoryWriter { markup, year_known, prefix: NodePrefix::default(), quoted: Quoted::default() }
     }
 
     /// One story under its own heading.

@@ -1,8 +1,10 @@
 //! Redacts every string of any document, so that a new field is covered without a word here.
 
+use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::io;
 
-use foldhash::HashSet;
+use foldhash::quality::RandomState;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::ser::{CharEscape, Formatter};
@@ -17,6 +19,8 @@ use crate::model::is_listed;
 const OWN_WORDS: &str = "rule kind severity confidence state status cause source outcome longest_part \
     operand verdict part_of caused_by";
 
+const BATCH: usize = 4096;
+
 type Mend = fn(&Context, &str) -> String;
 
 /// Fields that are made of the words of the fields beside them.
@@ -24,14 +28,15 @@ const DERIVED: [(&str, Mend); 2] = [("signature", Context::signature), ("wording
 
 impl Redactor {
     pub fn document<T: Serialize + DeserializeOwned>(&mut self, document: T) -> Result<T, Error> {
-        if self.privacy == Privacy::ShowSecrets {
-            return Ok(document);
-        }
-        let texts = self.learn_from(&document)?;
         let is_redacting = self.privacy == Privacy::Redact;
-        if !is_redacting && !self.would_change(&texts.iter().map(String::as_str).collect::<Vec<_>>()) {
+        let mut must_change = is_redacting;
+        if self.privacy == Privacy::MaskSecrets {
+            each_batch(&document, &mut |texts| must_change = must_change || self.would_change(texts))?;
+        }
+        if !must_change {
             return Ok(document);
         }
+        self.learn_from(&document)?;
         let mut value = serde_json::to_value(document).map_err(failed)?;
         self.value(&mut value);
         if let Some(redacted) = value.get_mut("redacted").filter(|_| is_redacting) {
@@ -40,15 +45,12 @@ impl Redactor {
         serde_json::from_value(value).map_err(failed)
     }
 
-    /// Notes the secrets in one part of an output, before any part is rewritten. Gives its distinct strings.
-    pub fn learn_from(&mut self, document: &impl Serialize) -> Result<HashSet<String>, Error> {
-        let mut texts = HashSet::default();
+    /// Notes the secrets in one part of an output, before any part is rewritten.
+    pub fn learn_from(&mut self, document: &impl Serialize) -> Result<(), Error> {
         if self.privacy > Privacy::ShowSecrets {
-            let collector = Collector { current: String::new(), texts: &mut texts };
-            document.serialize(&mut Serializer::with_formatter(io::sink(), collector)).map_err(failed)?;
-            self.learn(&texts.iter().map(String::as_str).collect::<Vec<_>>())?;
+            each_batch(document, &mut |texts| self.learn(texts))?;
         }
-        Ok(texts)
+        self.known.compile()
     }
 
     fn value(&mut self, value: &mut Value) {
@@ -88,10 +90,28 @@ impl Redactor {
     }
 }
 
+/// Shows `visit` the distinct strings of a document, enough at a time for all cores.
+fn each_batch(document: &impl Serialize, visit: &mut dyn FnMut(&[&str])) -> Result<(), Error> {
+    let (mut batch, mut seen) = (Vec::new(), HashSet::<u64, RandomState>::default());
+    let mut flush = |batch: &mut Vec<String>| {
+        visit(&std::mem::take(batch).iter().map(String::as_str).collect::<Vec<_>>())
+    };
+    let mut take = |text: &str| {
+        batch.extend(seen.insert(seen.hasher().hash_one(text)).then(|| text.to_owned()));
+        if batch.len() == BATCH {
+            flush(&mut batch);
+        }
+    };
+    let collector = Collector { current: String::new(), take: &mut take };
+    document.serialize(&mut Serializer::with_formatter(io::sink(), collector)).map_err(failed)?;
+    flush(&mut batch);
+    Ok(())
+}
+
 /// Takes the strings from a serializer, as a tree of a large document would take many times its memory.
 struct Collector<'t> {
     current: String,
-    texts: &'t mut HashSet<String>,
+    take: &'t mut dyn FnMut(&str),
 }
 
 impl Formatter for Collector<'_> {
@@ -116,9 +136,7 @@ impl Formatter for Collector<'_> {
     }
 
     fn end_string<W: ?Sized + io::Write>(&mut self, _: &mut W) -> io::Result<()> {
-        if !self.texts.contains(&self.current) {
-            self.texts.insert(self.current.clone());
-        }
+        (self.take)(&self.current);
         self.current.clear();
         Ok(())
     }

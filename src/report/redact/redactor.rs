@@ -38,7 +38,7 @@ impl Privacy {
 
 pub struct Redactor {
     pub(super) privacy: Privacy,
-    known: Known,
+    pub(super) known: Known,
     paths: Paths,
     numbers: Numbers,
 }
@@ -84,7 +84,7 @@ impl Redactor {
     }
 
     /// Notes the secrets and the clusters' domains that `texts` give away, to know them where nothing does.
-    pub(super) fn learn(&mut self, texts: &[&str]) -> Result<(), Error> {
+    pub(super) fn learn(&mut self, texts: &[&str]) {
         let secrets: BTreeSet<&str> = texts
             .par_iter()
             .flat_map_iter(|text| secrets::named(text).into_iter().map(|secret| &text[secret]))
@@ -94,7 +94,6 @@ impl Redactor {
             texts.par_iter().flat_map_iter(|text| domains::of_clusters(text)).collect();
         secrets.into_iter().for_each(|secret| self.known.add_secret(secret));
         domains.into_iter().for_each(|domain| self.known.add_domain(domain));
-        self.known.compile()
     }
 
     /// Whether `text` would change any of them.

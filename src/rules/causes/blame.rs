@@ -1,8 +1,8 @@
 //! Names who changed an object of a story just before its trouble began.
 
 use super::forest::Forest;
-use crate::graph::not_found_in;
-use crate::model::{Duration, ObjectName, Severity, State, Time};
+use crate::graph::{Object, not_found_in};
+use crate::model::{Duration, GATHER_AUDIT_LOGS, ObjectName, Severity, State, Time};
 use crate::rules::check::Check;
 use crate::rules::draft::Draft;
 use crate::timeline::Deed;
@@ -29,51 +29,49 @@ pub fn name_authors(drafts: &mut [Draft], forest: &Forest, check: &Check<'_>) {
             && !draft.is_of_audit
         {
             let onset = onsets[index].filter(|_| draft.was_someones_doing).unwrap_or(draft.window().from);
-            *draft = with_author(draft.clone(), check, onset);
+            let name = if check.cluster.objects.audit.span.is_some() { with_user } else { with_manager };
+            *draft = name(draft.clone(), check, onset);
         }
     }
 }
 
-fn with_author(draft: Draft, check: &Check<'_>, onset: Time) -> Draft {
+/// Its subject, and that one's owners.
+fn lineage<'c>(draft: &Draft, check: &Check<'c>) -> impl Iterator<Item = &'c Object<'c>> + use<'c> {
     let graph = check.graph;
     let subject = draft.objects.first().and_then(|subject| graph.named(subject));
-    let own = std::iter::successors(subject, |id| graph.object(*id).owner)
-        .take(GENERATIONS)
-        .map(|id| graph.object(id));
-    if check.cluster.objects.audit.span.is_none() {
-        let writes = own.filter_map(|object| Some((object, object.record.last_write.as_ref()?)));
-        let is_edit = |created: Option<Time>, time: Time| {
-            created.is_some_and(|created| time - created > Duration::MINUTE)
-        };
-        let write = writes.filter(|(object, write)| {
-            is_edit(object.record.created, write.value.time) && is_just_before(write.value.time, onset)
-        });
-        let write = write
-            .filter(|(_, write)| {
-                !["kube-controller-manager", "kubelet"].contains(&write.value.manager.as_str())
-            })
-            .last();
-        let asks = draft.was_someones_doing || write.is_some();
-        return draft
-            .with(write, |draft, (object, write)| {
-                let (name, manager) = (object.name(), &write.value.manager);
-                draft
-                    .say(format!(
-                        "{name} was last changed at {} by {manager} (the name of a program, not of a user).",
-                        write.value.time.clock()
-                    ))
-                    .proof(&name.name, Some(write.value.time), write.line, format!("changed by {manager}"))
-            })
-            .say_if(
-                asks,
-                "Audit logs would show who did it: `oc adm must-gather -- /usr/bin/gather_audit_logs`.",
-            );
-    }
+    std::iter::successors(subject, |id| graph.object(*id).owner).take(GENERATIONS).map(|id| graph.object(id))
+}
+
+/// By `managedFields`, which name only a program.
+fn with_manager(draft: Draft, check: &Check<'_>, onset: Time) -> Draft {
+    let writes =
+        lineage(&draft, check).filter_map(|object| Some((object, object.record.last_write.as_ref()?)));
+    let edits = writes.filter(|(object, write)| {
+        object.record.created.is_some_and(|created| write.value.time - created > Duration::MINUTE)
+            && is_just_before(write.value.time, onset)
+            && !["kube-controller-manager", "kubelet"].contains(&write.value.manager.as_str())
+    });
+    let edit = edits.last();
+    let asks = draft.was_someones_doing || edit.is_some();
+    let draft = draft.with(edit, |draft, (object, write)| {
+        let (name, manager, time) = (object.name(), &write.value.manager, write.value.time);
+        draft
+            .say(format!(
+                "{name} was last changed at {} by {manager} (the name of a program, not of a user).",
+                time.clock()
+            ))
+            .proof(&name.name, Some(time), write.line, format!("changed by {manager}"))
+    });
+    draft.say_if(asks, format!("Audit logs would show who did it: `{GATHER_AUDIT_LOGS}`."))
+}
+
+/// By the audit logs.
+fn with_user(draft: Draft, check: &Check<'_>, onset: Time) -> Draft {
     // What is needed and absent was deleted at any time before. kubectl's dry run looks the same, so the last counts.
     let (changes, end) = (&check.cluster.changes, draft.window().to);
     let absent = absent(&draft, check);
     let deleted = absent.iter().flat_map(|name| changes.deeds(name, end)).filter(|deed| deed.call.removes());
-    let changed = own.flat_map(|object| {
+    let changed = lineage(&draft, check).flat_map(|object| {
         let is_real = |deed: &Deed<'_>| {
             if deed.call.removes() { object.record.deletion.is_some() } else { &*deed.call.verb != "create" }
         };

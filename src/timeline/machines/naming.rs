@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use itertools::Itertools;
+
 use super::writers::{Writer, is_generic};
 use crate::model::{Duration, MachineFolder, Member, first_label};
 use crate::parse::Parsed;
@@ -14,11 +16,18 @@ pub struct Namer<'n, 'a> {
     writers: &'n [Writer<'a>],
     known: &'n BTreeSet<&'a str>,
     by_host: BTreeMap<&'a str, Vec<&'n Writer<'a>>>,
-    /// The kubelets and runtimes that log under a real host name, by pid.
-    by_pid: HashMap<u32, Vec<&'n Writer<'a>>>,
+    /// The kubelets and runtimes that log under a real host name, earliest first.
+    by_process: HashMap<Process<'a>, Vec<&'n Writer<'a>>>,
     /// The same, by input and path.
     by_file: HashMap<(usize, &'a str), Vec<&'n Writer<'a>>>,
     by_first_label: HashMap<&'a str, BTreeSet<&'a str>>,
+}
+
+/// An input, a path, a pid, and whether it is a kubelet's.
+type Process<'a> = (usize, &'a str, u32, bool);
+
+fn process<'a>(writer: &Writer<'a>) -> Process<'a> {
+    (writer.input, writer.path, writer.pid, writer.is_kubelet)
 }
 
 /// Writers that are one machine's by their folder or their processes.
@@ -40,9 +49,8 @@ impl<'a> Machine<'_, 'a> {
     }
 }
 
-fn sole<T: Ord>(items: impl IntoIterator<Item = T>) -> Option<T> {
-    let mut distinct: BTreeSet<T> = items.into_iter().collect();
-    distinct.pop_first().filter(|_| distinct.is_empty())
+fn sole<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    items.into_iter().all_equal_value().ok()
 }
 
 impl<'n, 'a> Namer<'n, 'a> {
@@ -52,7 +60,7 @@ impl<'n, 'a> Namer<'n, 'a> {
             writers,
             known,
             by_host: BTreeMap::new(),
-            by_pid: HashMap::new(),
+            by_process: HashMap::new(),
             by_file: HashMap::new(),
             by_first_label: HashMap::new(),
         };
@@ -62,9 +70,10 @@ impl<'n, 'a> Namer<'n, 'a> {
                 namer.by_file.entry((writer.input, writer.path)).or_default().push(writer);
             }
             if writer.matters && writer.pid > 1 {
-                namer.by_pid.entry(writer.pid).or_default().push(writer);
+                namer.by_process.entry(process(writer)).or_default().push(writer);
             }
         }
+        namer.by_process.values_mut().for_each(|all| all.sort_by_key(|writer| writer.window.from));
         for name in
             known.iter().copied().chain(namer.by_host.keys().copied().filter(|host| host.contains('.')))
         {
@@ -264,19 +273,10 @@ impl<'n, 'a> Namer<'n, 'a> {
 
     /// The host name under which this same process goes on logging, in the same file.
     fn renamed(&self, writer: &Writer<'a>) -> Option<&'a str> {
-        let goes_on = |later: &&&Writer<'a>| {
-            (later.input, later.path, later.is_kubelet) == (writer.input, writer.path, writer.is_kubelet)
-                && later.host != writer.host
-                && (Duration::ZERO..=RENAME_GAP).contains(&(later.window.from - writer.window.to))
-        };
-        sole(
-            self.by_pid
-                .get(&writer.pid)
-                .filter(|_| writer.matters)?
-                .iter()
-                .filter(goes_on)
-                .map(|later| later.host),
-        )
+        let all = self.by_process.get(&process(writer)).filter(|_| writer.matters)?;
+        let later = &all[all.partition_point(|other| other.window.from < writer.window.to)..];
+        let soon = later.iter().take_while(|later| later.window.from - writer.window.to <= RENAME_GAP);
+        sole(soon.map(|later| later.host).filter(|host| *host != writer.host))
     }
 
     fn name_of_host(&self, host: &'a str) -> &'a str {

@@ -33,12 +33,12 @@ struct Identity {
 struct Step<'a> {
     /// Ids are numbered as they appear.
     of: u32,
-    tells: Tells,
+    kind: StepKind,
     event: Event<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Tells {
+enum StepKind {
     Start,
     Signal,
     Exit,
@@ -118,14 +118,14 @@ impl<'a> Sorter<'a> {
         if !known.name.is_some() {
             known.name = event.part_symbol.container();
         }
-        let tells = match event.kind {
-            _ if is_replay => Tells::Replay,
-            Kind::SeenStarted | Kind::ContainerStarted | Kind::SandboxReady { .. } => Tells::Start,
-            Kind::SeenDied | Kind::ContainerExited { .. } | Kind::SandboxStopped => Tells::Exit,
-            Kind::Stopping { .. } => Tells::Signal,
+        let kind = match event.kind {
+            _ if is_replay => StepKind::Replay,
+            Kind::SeenStarted | Kind::ContainerStarted | Kind::SandboxReady { .. } => StepKind::Start,
+            Kind::SeenDied | Kind::ContainerExited { .. } | Kind::SandboxStopped => StepKind::Exit,
+            Kind::Stopping { .. } => StepKind::Signal,
             _ => return self.kept.push(event),
         };
-        self.steps.push(Step { of, tells, event });
+        self.steps.push(Step { of, kind, event });
     }
 }
 
@@ -136,7 +136,7 @@ impl Identity {
 }
 
 fn shows_sandbox(kind: Kind) -> Option<bool> {
-    match kind.nature().id_of {
+    match kind.info().id_of {
         IdOf::Container => Some(false),
         IdOf::Sandbox => Some(true),
         IdOf::Either => None,
@@ -150,7 +150,7 @@ fn guess_sandboxes(identities: &mut [Identity], steps: &[Step<'_>], needs_sandbo
     }
     let each = || steps.chunk_by(|one, other| one.of == other.of).map(|steps| (steps[0].of as usize, steps));
     let appeared = |steps: &[Step<'_>]| {
-        told(steps, Tells::Start).chain(told(steps, Tells::Exit)).next().map(|event| event.time)
+        told(steps, StepKind::Start).chain(told(steps, StepKind::Exit)).next().map(|event| event.time)
     };
     let mut known: Vec<Time> = each()
         .filter(|(of, _)| identities[*of].is_sandbox == Some(true))
@@ -168,20 +168,20 @@ fn guess_sandboxes(identities: &mut [Identity], steps: &[Step<'_>], needs_sandbo
             .get(known.partition_point(|known| Some(*known) < asked))
             .is_some_and(|known| *known <= time + LAG);
         if *identities[of].is_sandbox.get_or_insert(asked.is_some() && has_none && !is_taken) {
-            let found_dead = told(steps, Tells::Replay).filter(|event| event.kind == Kind::SeenDied);
-            last = Some((time, told(steps, Tells::Exit).chain(found_dead).next().map(|event| event.time)));
+            let found_dead = told(steps, StepKind::Replay).filter(|event| event.kind == Kind::SeenDied);
+            last = Some((time, told(steps, StepKind::Exit).chain(found_dead).next().map(|event| event.time)));
         }
     }
 }
 
-fn told<'h, 'a>(steps: &'h [Step<'a>], tells: Tells) -> impl Iterator<Item = &'h Event<'a>> + Clone {
-    steps.iter().filter(move |step| step.tells == tells).map(|step| &step.event)
+fn told<'h, 'a>(steps: &'h [Step<'a>], kind: StepKind) -> impl Iterator<Item = &'h Event<'a>> + Clone {
+    steps.iter().filter(move |step| step.kind == kind).map(|step| &step.event)
 }
 
 impl<'a> ContainerHistory<'_, 'a> {
     /// The kubelet and CRI-O each log a stop request, and each retry.
     fn signal(&self) -> Option<Event<'a>> {
-        told(self.steps, Tells::Signal).copied().reduce(|mut first, event| {
+        told(self.steps, StepKind::Signal).copied().reduce(|mut first, event| {
             if first.source == event.source && event.time - first.last > Duration::SECOND {
                 first.absorb(&event);
             }
@@ -189,12 +189,12 @@ impl<'a> ContainerHistory<'_, 'a> {
         })
     }
 
-    fn by_api(&self, tells: Tells) -> Option<&Event<'a>> {
-        told(self.steps, tells).find(|event| event.source == Origin::Object)
+    fn by_api(&self, kind: StepKind) -> Option<&Event<'a>> {
+        told(self.steps, kind).find(|event| event.source == Origin::Object)
     }
 
     fn start(&self, kubelet_starts: &[Time]) -> Option<&Event<'a>> {
-        let by_api = self.by_api(Tells::Start);
+        let by_api = self.by_api(StepKind::Start);
         // A kubelet that started after the API's time only found the container running.
         let is_stale = |event: &&Event<'a>| {
             let restart =
@@ -202,20 +202,20 @@ impl<'a> ContainerHistory<'_, 'a> {
             event.source == Origin::Kubelet
                 && by_api.is_some_and(|api| restart().is_some_and(|restart| api.time + LAG < *restart))
         };
-        told(self.steps, Tells::Start)
+        told(self.steps, StepKind::Start)
             .filter(|event| !is_stale(event))
             .min_by_key(|event| (event.source.imprecision(), event.time))
     }
 
     fn exit(&self) -> Option<&Event<'a>> {
-        let logged = told(self.steps, Tells::Exit).find(|event| event.source.is_journal());
-        self.by_api(Tells::Exit)
+        let logged = told(self.steps, StepKind::Exit).find(|event| event.source.is_journal());
+        self.by_api(StepKind::Exit)
             .filter(|api| logged.is_none_or(|logged| api.time + LAG < logged.time))
             .or(logged)
     }
 
     fn code(&self) -> Option<Stated<i32>> {
-        told(self.steps, Tells::Exit).chain(told(self.steps, Tells::Replay)).find_map(|event| {
+        told(self.steps, StepKind::Exit).chain(told(self.steps, StepKind::Replay)).find_map(|event| {
             match event.kind {
                 Kind::ContainerExited { code: Some(value) } => Some(Stated { value, line: event.line }),
                 _ => None,
@@ -228,10 +228,10 @@ impl<'a> ContainerHistory<'_, 'a> {
         let named =
             |event: &Event<'a>, kind: Kind| Event { kind, part_symbol, count: 1, last: event.time, ..*event };
         let (start, signal, exit) = (self.start(kubelet_starts), self.signal(), self.exit());
-        let replayed = told(self.steps, Tells::Replay).find(|event| event.kind != Kind::SeenStarted);
+        let replayed = told(self.steps, StepKind::Replay).find(|event| event.kind != Kind::SeenStarted);
         let exit_was_replayed = exit.is_none() && replayed.is_some();
         let exit = exit.or(replayed.filter(|_| start.is_some()));
-        let replay = told(self.steps, Tells::Replay).next();
+        let replay = told(self.steps, StepKind::Replay).next();
         if let Some(replay) = replay.filter(|_| start.is_none() && exit.is_none()) {
             events.push(named(replay, Kind::Replayed { running: replayed.is_none() }));
         }

@@ -37,7 +37,7 @@ pub struct Sorted<'a> {
     /// Also what is about a pod that cannot be told, if it matters anyway.
     pub nodes: Vec<Group>,
     /// Errors that are about no pod and come from no known node.
-    pub strays: Vec<PlacedEvent<'a>>,
+    pub unplaced_errors: Vec<PlacedEvent<'a>>,
     pub rollouts: Vec<PlacedEvent<'a>>,
     pub cluster: Vec<PlacedEvent<'a>>,
     /// Each time that a node's kubelet added a pod from a source.
@@ -78,7 +78,7 @@ impl<'a> Sorted<'a> {
             self.names[place].groups.push(group);
         }
         self.nodes.extend(share.nodes);
-        self.strays.extend(share.strays);
+        self.unplaced_errors.extend(share.unplaced_errors);
         self.rollouts.extend(share.rollouts);
         self.cluster.extend(share.cluster);
         self.additions.extend(share.additions);
@@ -111,7 +111,7 @@ impl<'a> Sorted<'a> {
                     groups.push((key, group));
                 }
                 _ if group.node.is_some() => share.nodes.push(group),
-                _ => share.strays.extend(group.events(placer, Kind::is_unrecognised)),
+                _ => share.unplaced_errors.extend(group.events(placer, Kind::is_unrecognised)),
             }
         }
         (share, groups)
@@ -168,7 +168,7 @@ pub fn events_of<'a>(groups: Vec<Group>, placer: Placer<'_, 'a>) -> Vec<PlacedEv
         Vec::with_capacity(groups.iter().map(|group| group.piece.group(group.index).len()).sum());
     for group in groups {
         let matters =
-            |kind: Kind| !group.is_nameless || kind.nature().is_trouble || matches!(kind, Kind::Custom(_));
+            |kind: Kind| !group.is_nameless || kind.info().is_trouble || matches!(kind, Kind::Custom(_));
         group.events(placer, matters).for_each(|event| events.push(event));
     }
     merge(placer.parsed, events)

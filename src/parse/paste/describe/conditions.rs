@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::fields::{Field, first};
 use crate::parse::paste::build::Object;
+use crate::parse::paste::collected::Collected;
 use crate::parse::paste::row::Row;
-use crate::parse::paste::sheet::Sheet;
 use crate::parse::paste::table::{Cells, Header};
 
 static OF_NODE: LazyLock<Header> =
@@ -29,7 +29,7 @@ pub fn is_of_node(row: &Row<'_>) -> bool {
     row.words().contains(", ") && OF_NODE.cells(row).is_some_and(|cells| is_condition(&cells))
 }
 
-pub fn add(fields: &[Field<'_>], rows: &[Row<'_>], object: &mut Object, sheet: &mut Sheet) {
+pub fn add(fields: &[Field<'_>], rows: &[Row<'_>], object: &mut Object, collected: &mut Collected) {
     let mut written = None;
     for row in rows {
         if row.words().split_whitespace().take(2).eq(["Type", "Status"]) {
@@ -41,7 +41,7 @@ pub fn add(fields: &[Field<'_>], rows: &[Row<'_>], object: &mut Object, sheet: &
                 .iter()
                 .fold(Object::at(row), |found, (_, column, path)| found.with(path, row, cells.get(column)));
             if cells.get("LASTTRANSITIONTIME").is_empty() {
-                sheet.has_ages(row);
+                collected.has_ages(row);
             }
             object.push("status conditions", found);
         }

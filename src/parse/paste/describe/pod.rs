@@ -3,8 +3,8 @@
 use super::containers;
 use super::fields::{Field, add_annotations, first};
 use crate::parse::paste::build::{NOW, Object, condition};
+use crate::parse::paste::collected::Collected;
 use crate::parse::paste::row::Row;
-use crate::parse::paste::sheet::Sheet;
 
 const LISTS: [(&str, &str); 2] =
     [("Init Containers", "status initContainerStatuses"), ("Containers", "status containerStatuses")];
@@ -35,7 +35,7 @@ pub fn is_described(fields: &[Field<'_>]) -> bool {
             || fields.first().is_some_and(|field| field.key == "State"))
 }
 
-pub fn read(fields: &[Field<'_>], rows: &[Row<'_>], sheet: &mut Sheet) -> Object {
+pub fn read(fields: &[Field<'_>], rows: &[Row<'_>], collected: &mut Collected) -> Object {
     let begins_containers =
         |field: &Field<'_>| field.key == "State" || LISTS.iter().any(|(key, _)| field.key == *key);
     let (head, rest) = fields.split_at(fields.iter().position(begins_containers).unwrap_or(fields.len()));
@@ -47,16 +47,16 @@ pub fn read(fields: &[Field<'_>], rows: &[Row<'_>], sheet: &mut Sheet) -> Object
         pod.set("spec nodeName", node.row, node.value.split('/').next().unwrap_or_default());
     }
     add_annotations(head, &mut pod);
-    add_deletion(head, &mut pod, sheet);
+    add_deletion(head, &mut pod, collected);
     let end =
         rest.iter().position(|field| matches!(field.key, "Conditions" | "Volumes" | "Ephemeral Containers"));
     add_containers(&rest[..end.unwrap_or(rest.len())], &mut pod);
-    add_readiness(rows, &mut pod, sheet);
+    add_readiness(rows, &mut pod, collected);
     pod
 }
 
 /// `lasts` counts from the deadline. Until then it is `<invalid>`, and the deletion is no later than now.
-fn add_deletion(head: &[Field<'_>], pod: &mut Object, sheet: &mut Sheet) {
+fn add_deletion(head: &[Field<'_>], pod: &mut Object, collected: &mut Collected) {
     let Some(status) = first(head, "Status") else { return };
     let Some(lasts) =
         status.value.strip_prefix("Terminating (lasts ").map(|lasts| lasts.trim_end_matches(')'))
@@ -67,7 +67,7 @@ fn add_deletion(head: &[Field<'_>], pod: &mut Object, sheet: &mut Sheet) {
     pod.set("metadata deletionGracePeriodSeconds", status.row, grace.trim_end_matches('s'));
     let deadline = if lasts.starts_with('<') { format!("-{grace}") } else { lasts.to_owned() };
     pod.set("metadata deletionTimestamp", status.row, &deadline);
-    sheet.has_ages(status.row);
+    collected.has_ages(status.row);
 }
 
 /// A container begins with its name, as a key with no value, before its id or its image.
@@ -130,12 +130,12 @@ fn container(fields: &[Field<'_>]) -> Object {
 }
 
 /// The conditions have no times.
-fn add_readiness(rows: &[Row<'_>], pod: &mut Object, sheet: &mut Sheet) {
+fn add_readiness(rows: &[Row<'_>], pod: &mut Object, collected: &mut Collected) {
     let says = |row: &Row<'_>, status: &str| row.words().split_whitespace().eq(["Ready", status]);
     if let Some(row) = rows.iter().find(|row| says(row, "True")) {
         pod.push("status conditions", condition(row, "Ready", "True", ""));
     } else if let Some(row) = rows.iter().find(|row| says(row, "False")) {
         pod.push("status conditions", condition(row, "Ready", "False", NOW));
-        sheet.has_ages(row);
+        collected.has_ages(row);
     }
 }

@@ -6,9 +6,9 @@ use super::header::{Cells, Header, is_rule};
 use super::{columns, pods};
 use crate::model::{Shown, WholeList, is_cluster_scoped, kind_named};
 use crate::parse::paste::build::Object;
+use crate::parse::paste::collected::{Collected, UNKNOWN_KIND};
 use crate::parse::paste::events;
 use crate::parse::paste::row::Row;
-use crate::parse::paste::sheet::{Sheet, UNKNOWN_KIND};
 
 /// Each kind with columns that tell it, the more particular first.
 const SIGNATURES: [(&str, &str); 21] = [
@@ -51,27 +51,28 @@ const USUAL: [(&str, &str); 8] = [
 ];
 static USUAL_HEADERS: LazyLock<[Header; 8]> = LazyLock::new(|| USUAL.map(|(_, names)| Header::usual(names)));
 
-pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
+pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
     let row = &rows[0];
     if let Some(header) = header(row) {
         let by_columns = SIGNATURES.iter().find(|(_, names)| names.split(',').all(|name| header.has(name)));
         // Only the first table under a command is sure to be of the kind that it asked for.
-        let asked = sheet.prompt.kind().filter(|_| sheet.table.is_none() && sheet.prompt.verb == "get");
+        let asked =
+            collected.prompt.kind().filter(|_| collected.table.is_none() && collected.prompt.verb == "get");
         let kind = asked.or(by_columns.map(|(kind, _)| *kind)).unwrap_or(UNKNOWN_KIND).to_owned();
-        sheet.table = Some((kind, header, row.number));
+        collected.table = Some((kind, header, row.number));
         return Some(1);
     }
     if row.words().starts_with("No resources found") {
-        let kind = sheet.prompt.kind()?.to_owned();
-        note_list(&kind, &sheet.prompt.namespace.clone(), sheet);
+        let kind = collected.prompt.kind()?.to_owned();
+        note_list(&kind, &collected.prompt.namespace.clone(), collected);
         return Some(1);
     }
     // A blank row or an elision may stand between two rows, and prose may not.
-    let open = sheet.table.as_mut().filter(|(.., last)| row.number <= *last + 2);
+    let open = collected.table.as_mut().filter(|(.., last)| row.number <= *last + 2);
     let under_header = match open {
         Some((.., last)) if is_rule(row) || row.is_elision() => {
             *last = row.number;
-            sheet.prompt.is_filtered |= row.is_elision();
+            collected.prompt.is_filtered |= row.is_elision();
             return Some(1);
         }
         Some((kind, header, last)) => {
@@ -81,14 +82,14 @@ pub fn read(rows: &[Row<'_>], sheet: &mut Sheet) -> Option<usize> {
     };
     let (kind, cells) = under_header.or_else(|| without_header(row))?;
     let length = match kind.as_str() {
-        "Event" => events::add_listed(rows, &cells, sheet)?,
-        _ => add(row, &kind, &cells, sheet).map(|()| 1)?,
+        "Event" => events::add_listed(rows, &cells, collected)?,
+        _ => add(row, &kind, &cells, collected).map(|()| 1)?,
     };
-    sheet
+    collected
         .table
         .iter_mut()
         .for_each(|(.., last)| *last += if *last == row.number { length as u32 - 1 } else { 0 });
-    sheet.has_ages(row);
+    collected.has_ages(row);
     Some(length)
 }
 
@@ -131,12 +132,12 @@ fn without_header(row: &Row<'_>) -> Option<(String, Cells)> {
     })
 }
 
-fn add(row: &Row<'_>, kind: &str, cells: &Cells, sheet: &mut Sheet) -> Option<()> {
+fn add(row: &Row<'_>, kind: &str, cells: &Cells, collected: &mut Collected) -> Option<()> {
     let written = Some(cells.get("NAME")).filter(|name| !name.is_empty())?;
     let (kind, name) =
         written.split_once('/').map_or((kind.to_owned(), written), |(kind, name)| (kind_named(kind), name));
     let stated =
-        Some(cells.get("NAMESPACE")).filter(|own| !own.is_empty()).unwrap_or(&sheet.prompt.namespace);
+        Some(cells.get("NAMESPACE")).filter(|own| !own.is_empty()).unwrap_or(&collected.prompt.namespace);
     let namespace = if is_cluster_scoped(&kind) { String::new() } else { stated.to_owned() };
     let object = Object::of_kind(&kind, row).with("metadata name", row, name).with(
         "metadata namespace",
@@ -148,14 +149,14 @@ fn add(row: &Row<'_>, kind: &str, cells: &Cells, sheet: &mut Sheet) -> Option<()
         "Container" => pods::container(object, row, cells),
         _ => columns::finish(&kind, columns::fill(object, row, cells), row, cells),
     };
-    note_list(&kind, &namespace, sheet);
-    sheet.add(Shown::Row, object);
+    note_list(&kind, &namespace, collected);
+    collected.add(Shown::Row, object);
     Some(())
 }
 
-fn note_list(kind: &str, namespace: &str, sheet: &mut Sheet) {
+fn note_list(kind: &str, namespace: &str, collected: &mut Collected) {
     let namespace = if is_cluster_scoped(kind) { "" } else { namespace };
-    if sheet.prompt.verb == "get" && (is_cluster_scoped(kind) || !namespace.is_empty()) {
-        sheet.lists.insert(WholeList { kind: kind.to_owned(), namespace: namespace.to_owned() });
+    if collected.prompt.verb == "get" && (is_cluster_scoped(kind) || !namespace.is_empty()) {
+        collected.lists.insert(WholeList { kind: kind.to_owned(), namespace: namespace.to_owned() });
     }
 }

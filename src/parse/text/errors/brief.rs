@@ -14,10 +14,11 @@ const SHORT_ID: usize = 13;
 /// A message on one line and short. What says least goes first: ids and queries, and only then the middle.
 /// What is to be shown goes through `Batch::quote`, which masks it first.
 pub fn brief(message: &str) -> String {
-    if message.len() <= DETAIL_BYTES / 2 {
-        return one_line(message);
+    let whole = one_line(message);
+    if whole.len() <= DETAIL_BYTES {
+        return whole;
     }
-    let text = &without_bulk(&one_line(message));
+    let text = &without_bulk(&whole);
     if text.len() <= DETAIL_BYTES {
         return text.clone();
     }

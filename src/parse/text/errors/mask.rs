@@ -36,13 +36,19 @@ impl Mask {
 
     /// Equal for messages that differ only in what is hidden.
     pub fn hash(self, message: &str) -> u64 {
-        // A counter often stands inside a word, as in `took=3s`.
-        let parts = |character: char| match self {
-            Mask::Counters => !character.is_ascii_alphanumeric() && character != '-',
-            _ => character == ' ',
-        };
         let mut hasher = FixedState::default().build_hasher();
-        message.split(parts).filter(|word| !self.hides(word)).for_each(|word| word.hash(&mut hasher));
+        let add = |word: &str| {
+            if !self.hides(word) {
+                word.hash(&mut hasher);
+            }
+        };
+        match self {
+            // A counter often stands inside a word, as in `took=3s`.
+            Mask::Counters => {
+                message.split(|own: char| !own.is_ascii_alphanumeric() && own != '-').for_each(add)
+            }
+            _ => message.split_ascii_whitespace().for_each(add),
+        }
         hasher.finish()
     }
 }

@@ -20,7 +20,7 @@ pub struct Subject {
 }
 
 /// Something that a row says of a service or a program.
-pub struct Sighting {
+pub struct Statement {
     /// Where in the text.
     pub at: usize,
     pub host: String,
@@ -52,11 +52,11 @@ pub struct DumpedLog {
 pub struct Install {
     /// Each with its operator.
     pub conditions: Vec<(String, Object)>,
-    pub errors: Vec<Sighting>,
+    pub errors: Vec<Statement>,
 }
 
 #[derive(Default)]
-pub struct Sheet {
+pub struct Collected {
     pub prompt: Prompt,
     /// How many commands there have been, and the last whose output was taken for a log.
     pub commands: usize,
@@ -71,7 +71,7 @@ pub struct Sheet {
     pub is_among_others: bool,
     pub install: Install,
     pub logs: Vec<DumpedLog>,
-    pub sightings: Vec<Sighting>,
+    pub statements: Vec<Statement>,
     pub objects: Vec<Seen>,
     /// The pods that a table of Events shows to have had no node.
     pub unscheduled: Vec<Object>,
@@ -93,10 +93,10 @@ pub const UNKNOWN_KIND: &str = "Object";
 /// Only so many objects back is a pod looked for, so that a long text takes no quadratic time.
 const RECENT: usize = 2000;
 
-impl Sighting {
+impl Statement {
     /// An error that gives no time.
-    pub fn error(row: &Row<'_>, unit: &str, detail: &str) -> Sighting {
-        Sighting {
+    pub fn error(row: &Row<'_>, unit: &str, detail: &str) -> Statement {
+        Statement {
             at: row.at,
             host: String::new(),
             stamp: Stamp::of_field(Time::default()),
@@ -107,7 +107,7 @@ impl Sighting {
     }
 }
 
-impl Sheet {
+impl Collected {
     pub fn add(&mut self, shown: Shown, object: Object) {
         self.objects.push(Seen { shown, is_expected: self.is_expectation, object });
     }
@@ -185,7 +185,7 @@ impl Sheet {
     }
 
     pub fn has_objects(&self) -> bool {
-        !self.objects.is_empty() || !self.sightings.is_empty() || !self.lists.is_empty()
+        !self.objects.is_empty() || !self.statements.is_empty() || !self.lists.is_empty()
     }
 
     pub fn is_blank(&self) -> bool {

@@ -8,34 +8,34 @@ use std::sync::{Mutex, PoisonError};
 /// An ordinary gather needs less, and so never touches the disk.
 const HELD_BYTES: usize = 4 << 20;
 
-pub struct Shelf {
+pub struct Spill {
     /// How much more it holds in memory.
     room: usize,
     file: Option<Mutex<File>>,
     open: fn() -> io::Result<File>,
 }
 
-pub enum Shelved {
+pub enum Stored {
     Held(Box<[u8]>),
     Filed { at: u64, length: usize },
 }
 
-impl Default for Shelf {
-    fn default() -> Shelf {
-        Shelf { room: HELD_BYTES, file: None, open: tempfile::tempfile }
+impl Default for Spill {
+    fn default() -> Spill {
+        Spill { room: HELD_BYTES, file: None, open: tempfile::tempfile }
     }
 }
 
-impl Shelf {
+impl Spill {
     /// What the disk does not take stays in memory.
-    pub fn put(&mut self, bytes: &[u8]) -> Shelved {
+    pub fn put(&mut self, bytes: &[u8]) -> Stored {
         if bytes.len() > self.room
             && let Ok(at) = self.append(bytes)
         {
-            return Shelved::Filed { at, length: bytes.len() };
+            return Stored::Filed { at, length: bytes.len() };
         }
         self.room = self.room.saturating_sub(bytes.len());
-        Shelved::Held(bytes.into())
+        Stored::Held(bytes.into())
     }
 
     fn append(&mut self, bytes: &[u8]) -> io::Result<u64> {
@@ -48,10 +48,10 @@ impl Shelf {
         file.write_all(bytes).map(|()| at)
     }
 
-    pub fn get<'s>(&self, shelved: &'s Shelved) -> io::Result<Cow<'s, [u8]>> {
+    pub fn get<'s>(&self, shelved: &'s Stored) -> io::Result<Cow<'s, [u8]>> {
         let (at, mut bytes) = match shelved {
-            Shelved::Held(bytes) => return Ok(Cow::Borrowed(bytes)),
-            Shelved::Filed { at, length } => (*at, vec![0; *length]),
+            Stored::Held(bytes) => return Ok(Cow::Borrowed(bytes)),
+            Stored::Filed { at, length } => (*at, vec![0; *length]),
         };
         let file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;
         let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
@@ -64,14 +64,14 @@ impl Shelf {
 mod tests {
     use super::*;
 
-    /// Puts ten things on a shelf with room for three, and says how many went to the file.
+    /// Puts ten things on a spill with room for three, and says how many went to the file.
     fn filed_with(open: fn() -> io::Result<File>) -> usize {
-        let mut shelf = Shelf { room: 30, file: None, open };
-        let shelved: Vec<Shelved> = (0..10).map(|byte| shelf.put(&[byte; 10])).collect();
+        let mut spill = Spill { room: 30, file: None, open };
+        let shelved: Vec<Stored> = (0..10).map(|byte| spill.put(&[byte; 10])).collect();
         for (byte, shelved) in shelved.iter().enumerate().rev() {
-            assert_eq!(*shelf.get(shelved).unwrap(), [byte as u8; 10]);
+            assert_eq!(*spill.get(shelved).unwrap(), [byte as u8; 10]);
         }
-        shelved.iter().filter(|shelved| matches!(shelved, Shelved::Filed { .. })).count()
+        shelved.iter().filter(|shelved| matches!(shelved, Stored::Filed { .. })).count()
     }
 
     #[test]
