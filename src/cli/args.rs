@@ -16,7 +16,7 @@ Examples:
   mustread must-gather.tar                          the diagnosis
   mustread timeline must-gather.tar --pod 'etcd-*'  a timeline of some pods
   mustread get must-gather.tar co                   the objects of one kind
-mustread must-gather.tar --format markdown        a comment for a bug
+  mustread must-gather.tar --format markdown        a comment for a bug
 
 Exit status:
   0  the input was read and reported on, whatever was found

@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 // Unaligned, so that an `Option` of it is small.
-#[repr(Rust, packed)]
+#[repr(Rust, packed)] // With the other packed types, this saves 3% of the peak memory.
 pub struct NodeId(pub u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,7 +8,7 @@ use super::harmless;
 use super::line::{Entry, Header, Level};
 use super::store::batch::Recorder;
 use super::store::raw::RawObservation;
-use super::text::scan::{self};
+use super::text::{errors, scan};
 use crate::model::{Kind, Origin, Part, built_in};
 
 /// How a program with no levels says that something went wrong.
@@ -28,7 +28,7 @@ static STATED_LEVEL: LazyLock<Regex> = LazyLock::new(|| {
 /// The level, the writer and the words of an error that is not known to be harmless.
 pub fn error_in<'a>(entry: &Entry<'a>, origin: Origin) -> Option<(Level, &'a str, String)> {
     let level = level(entry, origin).filter(|level| *level >= Level::Error)?;
-    let (unit, message) = (unit(entry, origin), entry.message());
+    let (unit, message) = (unit(entry, origin), errors::without_struct(entry.message()));
     let writer = if origin == Origin::UnknownKlog { "kubelet" } else { unit };
     // One word is what is left of a line that was cut.
     let says_something = level == Level::Fatal || message.contains(' ');

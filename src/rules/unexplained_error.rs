@@ -153,7 +153,7 @@ fn report(check: &Check<'_>, place: Place<'_>, suspects: &mut [Suspect<'_>]) -> 
     let draft = draft
         .summary(format!("{whom} {what}{}", headline(&error)))
         .say(cause_of(main).map_or("mustread has no rule for this error.".to_owned(), |cause| {
-            format!("The error points to a known cause: {}.", cause.name().replace('-', " "))
+            format!("Its words suggest the cause '{}'.", cause.name())
         }))
         .say_if(main.count() > 1, format!("It was logged {}.", times(main.count())))
         .say_if(

@@ -309,3 +309,14 @@ fn a_header_is_read_in_any_case() {
     let text = "Name     Ready   Status             Restarts   Age\ncart-0   0/1     CrashLoopBackOff   9          2h\n";
     assert_eq!(findings(&of_file(text))[0]["rule"], "crash-loop");
 }
+
+#[test]
+fn the_further_lines_of_an_operators_message_belong_to_its_row() {
+    let text = "NAME      VERSION   AVAILABLE   PROGRESSING   DEGRADED   SINCE   MESSAGE\n\
+                console   4.16.1    False       False         False      74m     RouteAvailable: no answer\n\
+                NodesAvailable: there is no worker\n\
+                dns       4.16.1    False       False         False      70m     no pod\n";
+    let report = of_file(text);
+    assert!(problems(&report).iter().all(|finding| finding["rule"] == "operator-degraded"));
+    assert!(report["findings"].to_string().contains("there is no worker") && problems(&report).len() == 2);
+}

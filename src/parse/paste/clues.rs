@@ -181,7 +181,7 @@ impl Within {
         };
         match fields(words) {
             _ if !is_output => set_off(words),
-            fields if fields.is_empty() => vec![words.to_owned()],
+            fields if fields.is_empty() => vec![words.trim_matches('`').to_owned()],
             fields => fields,
         }
     }

@@ -29,7 +29,7 @@ static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 /// A further line of an operator's message begins with the name of a controller's condition.
-static FURTHER: LazyLock<Regex> =
+pub static FURTHER: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^\w+(?:Degraded|Available|Progressing|Upgradeable|Failing):"));
 
 /// Advice that is printed as errors.

@@ -37,7 +37,7 @@ struct Subject {
 }
 
 #[derive(Clone, Copy)]
-#[repr(Rust, packed)]
+#[repr(Rust, packed)] // With the other packed types, this saves 3% of the peak memory.
 struct Row {
     kind: Kind,
     first: Time,

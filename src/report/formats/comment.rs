@@ -44,7 +44,7 @@ pub fn render(report: &Report, markup: Markup, show_routine: bool, command: &str
     head += &writer.titles(others.iter().map(|(lead, _)| *lead).collect());
 
     let mut notes =
-        markup.bullets(writer.notes(report, routine.iter().map(|(_, parts)| 1 + parts.len()).sum()));
+        markup.sentences(writer.notes(report, routine.iter().map(|(_, parts)| 1 + parts.len()).sum()));
     notes += &markup.paragraph(&format!("To reproduce, with mustread {}:", report.tool_version));
     notes += &markup.block(&[shorten(command, COMMAND_CHARACTERS).into_owned()]);
     // With no problem to tell, what was not seen is the news.
@@ -72,9 +72,11 @@ impl StoryWriter {
     fn lead_story(&mut self, report: &Report, lead: &Finding, parts: &[&Finding]) -> String {
         let (detail, quotes) = (self.own(&prose::detail(lead)), self.quoted.new_in(lead));
         let first_sentence = detail.split_inclusive(". ").next().unwrap_or_default();
-        let (why, detail, quotes) = match quotes.split_first() {
+        // A root in the cluster as a whole is told by reasoning, of which a quote is only one step.
+        let is_reasoned = lead.objects.is_empty() && !parts.is_empty() && !detail.is_empty();
+        let (why, detail, quotes) = match quotes.split_first().filter(|_| !is_reasoned) {
             Some((quote, others)) => (quote.trim_start_matches("The error: "), detail.as_str(), others),
-            None => (first_sentence.trim_end(), &detail[first_sentence.len()..], &[][..]),
+            None => (first_sentence.trim_end(), &detail[first_sentence.len()..], &quotes[..]),
         };
         let summary = [
             Some(format!("What: {}{}", self.own(&lead.summary), prose::tags(lead))),
@@ -162,7 +164,7 @@ impl StoryWriter {
         notes.extend(coverage.assumptions.iter().take(LISTED_NOTES).cloned());
         let gaps = prose::gaps(report, |gap| gap.prevents_clear)
             .chain(prose::gaps(report, |gap| !gap.prevents_clear));
-        notes.extend(gaps.take(LISTED_NOTES).map(|gap| gap.replace('`', "")));
+        notes.extend(gaps.take(LISTED_NOTES));
         notes.extend(prose::suppressed(report));
         let verb = if routine == 1 { "is" } else { "are" };
         notes.extend(

@@ -46,8 +46,8 @@ impl Markup {
     /// One of mustread's own, in which backticks set off code.
     pub fn sentence(self, text: &str) -> String {
         let code = |code: &str| match self {
-            Markup::Markdown => format!("`{}`", escape::plain(code)),
-            Markup::Jira => format!("{{{{{}}}}}", escape::jira(code)),
+            Markup::Markdown => format!("`{}`", shorten(code, FIELD_CHARACTERS)),
+            Markup::Jira => format!("{{{{{}}}}}", self.text(code)),
         };
         // Markdown escapes a blank at the start of a text.
         let words = |words: &str| {
@@ -58,6 +58,13 @@ impl Markup {
             .enumerate()
             .map(|(index, part)| if index % 2 == 0 { words(part) } else { code(part) });
         if text.is_empty() { String::new() } else { parts.collect::<String>() + "\n\n" }
+    }
+
+    /// Several of those, as a list.
+    pub fn sentences(self, items: Vec<String>) -> String {
+        let mark = if self == Markup::Markdown { '-' } else { '*' };
+        items.iter().map(|item| format!("{mark} {}\n", self.sentence(item).trim_end())).collect::<String>()
+            + "\n"
     }
 
     /// Jira's markup cannot fold. `title` is no text of the input's.

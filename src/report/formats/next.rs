@@ -24,7 +24,7 @@ pub fn advice(finding: &Finding) -> Vec<String> {
 }
 
 /// Each blank of a command, the flag that can be left out with it, and what fills it.
-fn names(finding: &Finding) -> [(&'static str, &'static str, Option<String>); 7] {
+fn names(finding: &Finding) -> [(&'static str, &'static str, Option<String>); 8] {
     let (object, pod) = (finding.objects.first(), finding.pods.first());
     let fact = |key: &str| Some(finding.facts.get(key)?.as_str()?.to_owned());
     let of_nodes =
@@ -36,6 +36,11 @@ fn names(finding: &Finding) -> [(&'static str, &'static str, Option<String>); 7]
         ("<pod>", "", pod.map(|pod| pod.name.clone())),
         ("<node>", "", finding.node.clone().or_else(of_nodes)),
         ("<unit>", "", fact("unit")),
+        (
+            "<operand>",
+            "",
+            pod.and_then(|pod| Some(pod.namespace.as_ref()?.strip_prefix("openshift-")?.replace('-', ""))),
+        ),
         ("<kind>", "", object.map(|object| object.kind.to_lowercase()).filter(|kind| kind != "object")),
         ("<name>", "", object.map(|object| object.name.clone())),
     ]

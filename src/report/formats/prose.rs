@@ -59,7 +59,7 @@ pub fn coverage(report: &Report) -> String {
         journals().map(|journal| journal.from).min().zip(journals().map(|journal| journal.to).max())
     else {
         return if coverage.objects > 0 {
-            "No node journal was found, so the pods were checked using API objects only."
+            "No node journal was found, so only API objects were checked."
         } else {
             "No kubelet journal and no API objects were found."
         }

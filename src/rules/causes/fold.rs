@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::fold_key::fold_key;
 use super::forest::Forest;
-use crate::model::{Duration, Subject, Window, count, draining};
+use crate::model::{Duration, Subject, Window, count, draining, times};
 use crate::rules::draft::Draft;
 
 /// A folded finding cites one line for each of this many further members.
@@ -89,7 +89,7 @@ fn merge(members: &mut Vec<Draft>) -> Option<Draft> {
         (pods @ 2.., _) => format!(" (and {})", count(pods - 1, "more pod")),
         (_, nodes @ 2..) => format!(" (and {})", count(nodes - 1, "more node")),
         _ if objects > 1 => format!(" (and {} more like it)", objects - 1),
-        _ => format!(" (and {})", count(total - 1, "more time")),
+        _ => format!(" ({})", times(total)),
     };
     Some(first)
 }

@@ -73,7 +73,7 @@ fn by_objects(check: &Check<'_>) -> Option<Draft> {
         .say("It cannot finish until the masters run the control plane. The bootstrap machine is still an etcd member.")
         .fact("awaited", awaited.keys().copied().collect::<Vec<_>>())
         .fact("seconds", window.length().seconds())
-        .field(kept.line, "the bootstrap member is still in etcd")
+        .field(kept.line, format!("the reason is {}, and not yet BootstrapAlreadyRemoved", kept.reason))
         .impairs(Resource::Bootstrap);
     let draft = awaited.iter().fold(draft, |draft, (name, own)| {
         let line = own.nodes.first().map_or(own.latest_revision.line, |node| node.current.line);

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
     meaning: "The Machine Config Operator has been trying to drain a node for ten minutes or more. Until the drain finishes, the node gets no new config, and its pool and any upgrade wait for it.",
     usual_causes: "A PodDisruptionBudget that allows no eviction, by design or because the other replicas are not ready; a pod that is stuck in Terminating.",
     look_alikes: "In every upgrade, a PodDisruptionBudget blocks evictions for a few minutes while a replica moves. A long drain that finished during an upgrade is routine.",
-    next: "Find the pod that blocks the drain with `oc logs -n openshift-machine-config-operator deployment/machine-config-controller -c machine-config-controller`, and check its PodDisruptionBudget with `oc get pdb -A`.",
+    next: "Check the PodDisruptionBudgets of the pod that blocks the drain with `oc get pdb -A`. The drain's progress is in `oc logs -n openshift-machine-config-operator deployment/machine-config-controller -c machine-config-controller`.",
     facts: &["seconds", "error"],
     causes: Causes::Own(&["disruption-budget", "pod-terminating", "unknown"]),
     resembles: None,

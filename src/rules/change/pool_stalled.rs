@@ -5,7 +5,7 @@ use crate::model::{
     Duration, Kind, NodeFunction, NodeId, Origin, Pool, Resource, Severity, State, Time, Window, count, list,
 };
 use crate::rules::causes::claims::Fit;
-use crate::rules::check::Check;
+use crate::rules::check::{Check, is_or_was};
 use crate::rules::draft::Draft;
 use crate::rules::requires::Requires;
 use crate::rules::rule::{Causes, Rule};
@@ -72,8 +72,9 @@ fn report(check: &Check<'_>, pool: &Pool) -> Option<Draft> {
     let draft =
         Draft { label: pool.name.clone(), scope: vec![pool.name.clone()], ..Draft::new(RULE.id, window) }
             .summary(format!(
-                "MachineConfigPool {} has been {word}{}, with {} of {} updated",
+                "MachineConfigPool {} {} {word}{}, with {} of {} updated",
                 pool.name,
+                is_or_was(State::Ongoing, window),
                 window.for_how_long(),
                 pool.updated.value,
                 count(pool.machines, "node")
@@ -86,7 +87,7 @@ fn report(check: &Check<'_>, pool: &Pool) -> Option<Draft> {
             .fact("nodes", names)
             .fact("seconds", window.length().seconds())
             .proof(&pool.name, Some(standing.since), standing.message.line, word)
-            .field(pool.updated.line, "number of updated nodes")
+            .field(pool.updated.line, format!("{} updated", count(pool.updated.value, "node")))
             .impairs(Resource::Pool(pool.name.clone()));
     let needed = [NodeFunction::Update, NodeFunction::Readiness]
         .into_iter()

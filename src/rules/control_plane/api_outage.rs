@@ -334,7 +334,7 @@ fn report(check: &Check<'_>, outages: &[Outage<'_, '_>]) -> Draft {
             1 => "The kubelet on 1 node could not reach it.".to_owned(),
             several => format!("The kubelets on {several} nodes could not reach it."),
         })
-        .say_if(outages.len() == 1, format!("It began at {}.", first.window.from.clock()))
+        .say_if(outages.len() == 1, format!("The outage was under way by {}.", first.window.from.clock()))
         .say(rolling_out(check, first.window.from))
         .fact("outages", outages.len())
         .fact("seconds", total.seconds())

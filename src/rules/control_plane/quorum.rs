@@ -43,21 +43,27 @@ impl<'c> Quorum<'c> {
     }
 
     pub fn tell(&self, check: &Check<'_>, draft: Draft) -> Draft {
+        let hosts = list(self.stopped.iter().map(|(node, _)| check.host(Some(*node))), 3);
+        let draft =
+            draft.say_if(!hosts.is_empty(), format!("The etcd member on {hosts} had just been stopped."));
         let draft = draft.with(
             self.members.zip(self.count).filter(|_| self.was_lost()),
             |draft, ((up, total), count)| {
-                draft
-                    .say(format!(
-                        "etcd had lost its quorum: {up} of {total} members were up, and it needs {}.",
-                        total / 2 + 1
-                    ))
+                let lost = format!(
+                    "etcd had lost its quorum: {up} of {total} members were up, and it needs {}.",
+                    total / 2 + 1
+                );
+                let is_miscounted =
+                    matches!(count.kind, Kind::EtcdMembers { available, .. } if usize::from(available) > up);
+                Draft { detail: [vec![lost], draft.detail].concat(), ..draft }
+                    .say_if(
+                        is_miscounted,
+                        "The etcd operator's own count still includes the member that was stopped.",
+                    )
                     .quote("The etcd operator says", count.detail())
                     .beside("etcd operator", count.mark(), format!("reports {total} members"))
             },
         );
-        let hosts = list(self.stopped.iter().map(|(node, _)| check.host(Some(*node))), 3);
-        let draft =
-            draft.say_if(!hosts.is_empty(), format!("The etcd member on {hosts} had just been stopped."));
         self.stopped.iter().fold(draft, |draft, (node, stop)| {
             draft.beside(check.host(Some(*node)), *stop, "its etcd member was stopped")
         })

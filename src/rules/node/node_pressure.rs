@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     meaning: "The node's DiskPressure, MemoryPressure or PIDPressure condition is True, or its kubelet keeps trying to reclaim that resource. The node accepts no new pods, and evicts the pods that it is allowed to. This is reported whether or not a pod was evicted.",
     usual_causes: "Logs, images or a pod's files that fill the disk; pods without memory limits; too little reserved for the system.",
     look_alikes: "A pod that exceeds its own limit is evicted or killed even when its node has enough resources.",
-    next: "Find what is using the resource: `oc adm top pods -A` for memory, or in `oc debug node/<node>`, `du` under /host/var for disk and `ps -eLf` for PIDs.",
+    next: "Open a shell on the node with `oc debug node/<node>`, and find what is using up the resource. Use `du` under /host/var for disk, `oc adm top pods -A` for memory, and `ps -eLf` for PIDs.",
     facts: &["seconds"],
     causes: Causes::Own(&["disk", "memory", "pids"]),
     resembles: None,

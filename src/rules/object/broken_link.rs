@@ -63,8 +63,8 @@ fn draft(check: &Check<'_>, id: ObjectId, cause: &'static str, since: Option<Tim
 fn of_mismatch(check: &Check<'_>, id: ObjectId, found: Mismatch<'_>) -> Draft {
     draft(check, id, found.cause, None, &found.what)
         .say(found.other_side)
-        .field(found.line, "the Service's setting")
-        .proof(&found.pod.name().name, None, found.pod.record.line, "the pod")
+        .field(found.line, "what the Service asks for")
+        .proof(&found.pod.name().name, None, found.pod.record.line, "the pod that comes closest")
         .about(found.pod.name().clone())
         .inferred_if(found.is_inferred)
 }

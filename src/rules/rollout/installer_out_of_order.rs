@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     meaning: "Two installer pods of one component ran on a node in the wrong order. The last one to write the manifest wins, so the node goes back to the older revision, and the operator waits forever for the newer one. The finding counts as recovered if the older installer wrote nothing, or a later revision replaced it.",
     usual_causes: "Since OpenShift 4.8, the operator deletes an unfinished installer pod and starts the next one without waiting. If the first one's sandbox is slow to be created, the kubelet still runs it afterwards.",
     look_alikes: "These are not reported: retries of one revision, installers of other nodes or components, pods that a restarted kubelet logs again, and the startup monitor's fallback. Since OpenShift 4.10, a late installer should exit with \"more recent revision present on node\", which is harmless.",
-    next: "Force a new revision by setting spec.forceRedeploymentReason on the operator's resource (etcd, kubeapiserver, kubecontrollermanager or kubescheduler, named cluster). `mustread revisions INPUT` shows every manifest write.",
+    next: "Force a new revision: set a new spec.forceRedeploymentReason with `oc edit <operand> cluster`. `mustread revisions INPUT` shows every manifest write.",
     facts: &["older_revision", "newer_revision", "late_by_seconds"],
     causes: Causes::NONE,
     resembles: Some(2_028_595),

@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
     meaning: "An operator reports, in its ClusterOperator, its Events or its log, that it cannot do its job. The finding quotes each sub-condition, causes before symptoms, and is listed under the pod that the message names.",
     usual_causes: "Nearly always another fault: a pod that cannot start or stop, an installer, a node, or the API server.",
     look_alikes: "Most operators are Degraded or not Available for part of an install or an upgrade. That is routine if they recover.",
-    next: "Run `oc describe clusteroperator <name>`, and start with the first condition quoted here, because the others usually follow from it.",
+    next: "Read all its conditions with `oc describe clusteroperator <name>`, because one often causes the others.",
     facts: &["operator", "reason", "conditions", "seconds"],
     causes: Causes::NONE,
     resembles: Some(2_009_646),
@@ -62,8 +62,11 @@ fn conditions_and_lengths(spell: &[&OperatorTrouble<'_>]) -> String {
     let kinds: Vec<(ConditionKind, String)> = spell.chunk_by(|a, b| a.kind == b.kind).map(of_kind).collect();
     let is_last_of_length =
         |index: usize| kinds.get(index + 1).is_none_or(|(_, next)| *next != kinds[index].1);
-    let said = kinds.iter().enumerate().map(|(index, (kind, length))| {
-        format!("{kind}{}", if is_last_of_length(index) { length } else { "" })
+    let is_any_dated = kinds.iter().any(|(_, length)| !length.is_empty());
+    let said = kinds.iter().enumerate().map(|(index, (kind, length))| match is_last_of_length(index) {
+        true if length.is_empty() && is_any_dated => format!("{kind} for an unknown time"),
+        true => format!("{kind}{length}"),
+        false => kind.to_string(),
     });
     said.collect::<Vec<_>>().join(" and ")
 }

@@ -7,8 +7,8 @@ use super::{columns, pods};
 use crate::model::{Shown, WholeList, is_cluster_scoped, kind_named};
 use crate::parse::paste::build::Object;
 use crate::parse::paste::collected::{Collected, UNKNOWN_KIND};
-use crate::parse::paste::events;
 use crate::parse::paste::row::Row;
+use crate::parse::paste::{events, installer};
 
 /// Each kind with columns that tell it, the more particular first.
 const SIGNATURES: [(&str, &str); 21] = [
@@ -80,10 +80,13 @@ pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
         }
         None => None,
     };
-    let (kind, cells) = under_header.or_else(|| without_header(row))?;
+    let (kind, mut cells) = under_header.or_else(|| without_header(row))?;
     let length = match kind.as_str() {
         "Event" => events::add_listed(rows, &cells, collected)?,
-        _ => add(row, &kind, &cells, collected).map(|()| 1)?,
+        _ => {
+            let further = join_message(&rows[1..], &mut cells);
+            add(row, &kind, &cells, collected).map(|()| 1 + further)?
+        }
     };
     collected
         .table
@@ -91,6 +94,13 @@ pub fn read(rows: &[Row<'_>], collected: &mut Collected) -> Option<usize> {
         .for_each(|(.., last)| *last += if *last == row.number { length as u32 - 1 } else { 0 });
     collected.has_ages(row);
     Some(length)
+}
+
+/// `oc` prints the line ends of an operator's message as they are. Says how many rows that adds.
+fn join_message(below: &[Row<'_>], cells: &mut Cells) -> usize {
+    let Some((_, message)) = cells.0.iter_mut().find(|(column, _)| column == "MESSAGE") else { return 0 };
+    let further = below.iter().take_while(|row| installer::FURTHER.is_match(row.words()));
+    further.map(|row| message.extend(["\n", row.words()])).count()
 }
 
 fn header(row: &Row<'_>) -> Option<Header> {

@@ -29,6 +29,26 @@ pub fn brief(message: &str) -> String {
     format!("{head} … {tail}")
 }
 
+/// Go prints a whole struct, as in `&Container{…}`, between what failed and why.
+pub fn without_struct(mut message: String) -> String {
+    let dump = |start: usize| {
+        let open = start + find(&message[start..], "{")?;
+        let is_type =
+            message[start + 1..open].bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'.');
+        let mut depth = 0;
+        let closes = |&at: &usize| {
+            depth += if message.as_bytes()[open + at] == b'{' { 1 } else { -1 };
+            depth == 0
+        };
+        let length = memchr::memchr2_iter(b'{', b'}', &message.as_bytes()[open..]).find(closes)?;
+        (is_type && length > DETAIL_BYTES).then_some(open + 1..open + length)
+    };
+    if let Some(fields) = find(&message, "&").filter(|_| message.len() > DETAIL_BYTES).and_then(dump) {
+        message.replace_range(fields, "…");
+    }
+    message
+}
+
 fn without_bulk(text: &str) -> String {
     // So many repeats of a class of all Unicode would overflow the cache of the regex's automaton.
     static BULK: LazyLock<Regex> = LazyLock::new(|| built_in(r"[0-9a-f]{32,}|\?[!#-~]{30,}|\{[ -z|~]{200,}"));
@@ -49,4 +69,18 @@ fn one_line(text: &str) -> String {
     }
     let is_tidy = is_printable(&plain) && find(&plain, "  ").is_none();
     if is_tidy { plain.trim().to_owned() } else { plain.split_whitespace().collect::<Vec<_>>().join(" ") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_struct_is_left_out_and_the_reason_after_it_stays() {
+        let dump = |fields: usize| {
+            format!("container &Container{{{}}} start failed: no {{key}}", "Env:{A:b},".repeat(fields))
+        };
+        assert_eq!(without_struct(dump(100)), "container &Container{…} start failed: no {key}");
+        assert_eq!(without_struct(dump(2)), dump(2));
+    }
 }

@@ -5,6 +5,6 @@ mod brief;
 mod mask;
 mod wrappers;
 
-pub use brief::brief;
+pub use brief::{brief, without_struct};
 pub use mask::{Mask, slug, template};
 pub use wrappers::{core, gives_reason, is_vague, is_wrapper, registry_of, scheduler_reasons};
