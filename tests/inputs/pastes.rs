@@ -320,3 +320,9 @@ fn the_further_lines_of_an_operators_message_belong_to_its_row() {
     assert!(problems(&report).iter().all(|finding| finding["rule"] == "operator-degraded"));
     assert!(report["findings"].to_string().contains("there is no worker") && problems(&report).len() == 2);
 }
+
+#[test]
+fn a_quoted_secret_that_reads_like_an_error_is_no_clue() {
+    let report = of_file(format!("{READY_NODE}\nI set password: \"zq7 cannot guess this one\" there.\n"));
+    assert!(!report.to_string().contains("zq7") && problems(&report).is_empty(), "{report}");
+}
