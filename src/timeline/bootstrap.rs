@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use super::event::Event;
 use super::machines::node::Node;
 use super::machines::units::{FailingUnit, failing_units};
-use crate::model::{BOOTKUBE, BootstrapStage, Duration, Kind, NodeId, Part, Time};
+use crate::model::{BOOTKUBE, BootstrapStage, Duration, Kind, NodeId, Part};
 
 pub struct Bootstrap<'n, 'a> {
     pub node: NodeId,
-    pub began: Time,
+    /// Its first line.
+    pub began: &'n Event<'a>,
     /// The furthest stage, and its first line. A run that starts over goes through the earlier ones again.
     pub stage: Option<(BootstrapStage, &'n Event<'a>)>,
     /// The last word of that stage on each thing that is not ready.
@@ -29,7 +30,7 @@ fn of_node<'n, 'a>(id: NodeId, node: &'n Node<'a>) -> Option<Bootstrap<'n, 'a>> 
         Kind::BootstrapReached(_) | Kind::BootstrapAwaits { .. } => true,
         kind => kind == Kind::UnitFailed && event.part().name() == BOOTKUBE,
     };
-    let began = node.events.iter().find(is_own)?.time;
+    let began = node.events.iter().find(is_own)?;
     let stages = node.events.iter().rev().filter_map(|event| match event.kind {
         Kind::BootstrapReached(stage) => Some((stage, event)),
         _ => None,

@@ -88,8 +88,8 @@ fn report(check: &Check<'_>, bootstrap: &Bootstrap<'_, '_>) -> Draft {
     let (id, unit, stage) =
         (bootstrap.node, bootstrap.unit.as_ref(), bootstrap.stage.map(|(stage, _)| stage));
     let window = Window::new(
-        bootstrap.began,
-        check.cluster.node(id).logged.map_or(bootstrap.began, |logged| logged.to),
+        bootstrap.began.time,
+        check.cluster.node(id).logged.map_or(bootstrap.began.time, |logged| logged.to),
     );
     let ((cause, place), failures) = (words(stage), unit.map_or(0, FailingUnit::count));
     let awaited: Vec<&str> = bootstrap.awaited.iter().map(|event| event.part().name()).collect();
@@ -116,6 +116,7 @@ fn report(check: &Check<'_>, bootstrap: &Bootstrap<'_, '_>) -> Draft {
         draft.quotes.push(format!("It is waiting for {}: {}", event.part().name(), event.detail()));
         draft = draft.cite(*event, "not ready");
     }
+    let draft = if draft.evidence.is_empty() { draft.cite(bootstrap.began, "its first line") } else { draft };
     let is_stuck = failures > 1 || window.length() >= PATIENCE;
     with_claims(check, draft, stage)
         .graded(State::Ongoing, if is_stuck { Severity::Error } else { Severity::Warning })
