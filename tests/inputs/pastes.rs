@@ -326,3 +326,10 @@ fn a_quoted_secret_that_reads_like_an_error_is_no_clue() {
     let report = of_file(format!("{READY_NODE}\nI set password: \"zq7 cannot guess this one\" there.\n"));
     assert!(!report.to_string().contains("zq7") && problems(&report).is_empty(), "{report}");
 }
+
+#[test]
+fn a_container_that_is_listed_twice_is_cited_by_the_status_that_waits() {
+    let statuses = json!([{"name": "app"}, {"name": "app", "state": {"waiting": {"reason": "ErrImagePull", "message": "manifest unknown"}}}]);
+    let pod = json!({"kind": "Pod", "metadata": {"name": "web", "creationTimestamp": "2025-03-03T09:00:00Z"}, "status": {"phase": "Pending", "containerStatuses": statuses}});
+    assert!(lead_of(&pod.to_string()).contains("manifest unknown"));
+}

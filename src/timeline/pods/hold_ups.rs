@@ -129,7 +129,13 @@ impl StartStep {
         for events in open.values_mut().filter(|events| events.is_empty()) {
             events.extend(nameless.iter().flatten());
         }
-        let status = |part: Part<&str>| self.status(pod.container(part.container())?);
+        // A paste may list one container twice.
+        let status = |part: Part<&str>| {
+            pod.containers()
+                .iter()
+                .filter(|own| own.name == part.container())
+                .find_map(|own| self.status(own))
+        };
         found.extend(open.into_iter().map(|(part, events)| HoldUp {
             part,
             events,
