@@ -19,18 +19,21 @@ const SLOWEST_RETRY: Duration = Duration::mins(20);
 const FEWEST_REPEATS: u64 = 5;
 const SHORTEST: Duration = Duration::mins(7);
 
+/// An event, with the pod that it is about.
+type Occurrence<'a> = (Option<PodId>, &'a Event<'a>);
+
 /// The occurrences of one error.
 pub struct ErrorRun<'a> {
     /// Empty for a known kind of line, which its kind tells from others.
     pub template: String,
-    /// In order of time, each with the pod that it is about. Never empty.
-    pub events: Vec<(Option<PodId>, &'a Event<'a>)>,
+    /// In order of time. Never empty.
+    pub events: Vec<Occurrence<'a>>,
     pub window: Window,
 }
 
 /// One group for each template, among the events that `apart` does not tell apart.
 pub fn by_template<'a, K: Ord>(
-    events: impl Iterator<Item = (Option<PodId>, &'a Event<'a>)>,
+    events: impl Iterator<Item = Occurrence<'a>>,
     apart: impl Fn(Option<PodId>, &'a Event<'a>) -> K,
 ) -> Vec<ErrorRun<'a>> {
     let mut templates: foldhash::HashMap<&str, String> = Default::default();
@@ -40,7 +43,7 @@ pub fn by_template<'a, K: Ord>(
         let template = templates.entry(words).or_insert_with(|| template(words)).clone();
         groups.entry((apart(pod, event), template)).or_default().push((pod, event));
     }
-    let run = |((_, template), mut events): ((K, String), Vec<(Option<PodId>, &'a Event<'a>)>)| {
+    let run = |((_, template), mut events): (_, Vec<Occurrence<'a>>)| {
         events.sort_by_key(|(_, event)| event.time);
         let window = events.iter().map(|(_, event)| event.window()).reduce(Window::union)?;
         Some(ErrorRun { template, events, window })
@@ -49,7 +52,7 @@ pub fn by_template<'a, K: Ord>(
 }
 
 /// The last spell of each error of each writer.
-pub fn error_runs<'a>(events: impl Iterator<Item = (Option<PodId>, &'a Event<'a>)>) -> Vec<ErrorRun<'a>> {
+pub fn error_runs<'a>(events: impl Iterator<Item = Occurrence<'a>>) -> Vec<ErrorRun<'a>> {
     // Many pods that each stumble once over a known step are churn.
     let apart = |pod: Option<PodId>, event: &'a Event<'a>| {
         (event.kind.order(), pod.filter(|_| !event.kind.is_bare_error()), event.part(), event.source.is_api())
