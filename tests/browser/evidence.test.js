@@ -121,7 +121,7 @@ for (const [place, embed] of PLACES) {
         const [root, symptom] = [frame.locator(".chain > .box"), frame.locator(".effects .box", { hasText: "revision-stalled" })];
         await symptom.click();
         assert.match(await frame.textContent(".body"), /waited 13 min for revision 12/);
-        await pointOf(frame, "expected revision 12");
+        await pointOf(frame, "waiting for revision 12");
         assert.equal(await symptom.and(frame.locator(":focus[aria-pressed=true]")).count(), 1);
         await root.click();
         await pointOf(frame, "wrote revision 12");
