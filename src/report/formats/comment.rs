@@ -3,7 +3,7 @@
 use super::chain::{Branch, Chain};
 use super::cited::Citations;
 use super::markup::LIMIT;
-use super::next::advice;
+use super::next::next_sentence;
 use super::node_prefix::NodePrefix;
 use super::prose;
 use super::quotes::Quoted;
@@ -101,8 +101,7 @@ impl StoryWriter {
             let note = markup.text(issue.note.as_deref().unwrap_or_default());
             account += &format!("Known issue: {} {note}\n\n", markup.link(&issue.url));
         }
-        let next = advice(lead).first().map(|first| format!("{}Next: {first}", prose::like_bug(lead)));
-        account += &markup.sentence(&next.unwrap_or_default());
+        account += &markup.sentence(&next_sentence(lead).unwrap_or_default());
         let about =
             markup.paragraph(&format!("Rule {}, severity {}. Times are in UTC.", lead.rule, lead.severity));
         let lines = cited.lines((LIMIT / 3).saturating_sub(account.len()), self.year_known, &self.prefix);

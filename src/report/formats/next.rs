@@ -1,7 +1,8 @@
 //! What to run next, for the very input and object of a finding.
 
 use super::escape::shell;
-use crate::report::documents::report::Finding;
+use super::prose;
+use crate::report::documents::report::{Finding, Report};
 use crate::rules;
 
 /// The sentences of a rule's advice, with the finding's names in its commands. `next_command` stands for those
@@ -21,6 +22,12 @@ pub fn advice(finding: &Finding) -> Vec<String> {
         )
     };
     sentences.map(fill).collect()
+}
+
+/// The bug that it resembles, and the first thing to do.
+pub fn next_sentence(finding: &Finding) -> Option<String> {
+    let like = prose::like_bug(finding).map(|like| like + " ").unwrap_or_default();
+    Some(format!("{like}Next: {}", advice(finding).first()?))
 }
 
 /// Each blank of a command, the flag that can be left out with it, and what fills it.
@@ -51,8 +58,9 @@ fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphanumeric()) && shell(text) == text
 }
 
-/// None for standard input, which cannot be read again.
-pub fn next_command(finding: &Finding, inputs: &[String]) -> Option<String> {
+/// None for standard input, which cannot be read again, and for a redacted report, whose names are placeholders.
+pub fn next_command(finding: &Finding, report: &Report) -> Option<String> {
+    let inputs = (!report.redacted).then_some(report.inputs.as_slice())?;
     let is_of = |kind: &str| finding.objects.first().is_some_and(|object| object.kind == kind);
     // Only a pod whose life was seen has a UID.
     let pod = finding.pods.first().filter(|pod| is_of("Pod") && pod.uid.is_some());

@@ -182,8 +182,8 @@ pub fn tally<'f>(findings: impl IntoIterator<Item = &'f Finding>, most: usize) -
     list(named.chain((rest > 0).then(|| format!("{rest} more"))), most + 1)
 }
 
-pub fn like_bug(finding: &Finding) -> String {
-    finding.like_bug.map(|bug| format!("This looks like bug {bug}. ")).unwrap_or_default()
+pub fn like_bug(finding: &Finding) -> Option<String> {
+    finding.like_bug.map(|bug| format!("This looks like bug {bug}."))
 }
 
 /// A finding's lines as rows of time, subject and note. The day is given where it changes.

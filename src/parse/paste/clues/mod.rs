@@ -65,19 +65,20 @@ fn candidates<'r>(rows: &'r [Row<'r>], taken: &[bool], secrets: Secrets) -> Vec<
     for (index, row) in rows.iter().enumerate() {
         // A part of the row may lack the key that gives a secret away.
         let words = secrets.apply(row.words());
+        let is_command = is_command(row);
         let spans = match row.entry() {
             Some(entry) => Vec::from_iter(unless_routine(&entry).filter(|_| are_logs_chosen)),
             None if taken[index] => {
                 of_object(&words, &rows[index.saturating_sub(3)..rows.len().min(index + 4)])
             }
-            None if is_command(row) || (row.has_entries() && !are_logs_chosen) => Vec::new(),
+            None if is_command || (row.has_entries() && !are_logs_chosen) => Vec::new(),
             None => within.output_in(row, &words),
         };
         let telling = spans
             .into_iter()
             .filter(|span| span.contains(' ') && !is_slip(span) && (is_failure(span) || is_wait(span)));
         found.extend(telling.map(|words| Candidate { row, words }));
-        since_command = if is_command(row) { found.len() } else { since_command };
+        since_command = if is_command { found.len() } else { since_command };
         found.truncate(if is_success(&words) { since_command } else { found.len() });
         within = within.after(row);
     }

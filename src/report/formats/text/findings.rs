@@ -10,7 +10,7 @@ use super::{BOLD, DIM, Page, shorten, style_of};
 use crate::model::{Severity, count, list};
 use crate::report::documents::report::{Finding, Report};
 use crate::report::formats::chain::{Branch, Chain};
-use crate::report::formats::next::{advice, next_command};
+use crate::report::formats::next::{next_command, next_sentence};
 use crate::report::formats::node_prefix::NodePrefix;
 use crate::report::formats::prose;
 
@@ -45,7 +45,7 @@ pub fn render(report: &Report, detail: Detail) -> String {
         page.blank();
         story(&mut page, lead, parts, report.coverage.year_known, detail);
         if prose::is_problem(lead) {
-            next_steps(&mut page, lead, next_command(lead, &report.inputs).filter(|_| !report.redacted));
+            next_steps(&mut page, lead, next_command(lead, report));
         }
     }
     page.blank();
@@ -150,8 +150,8 @@ pub fn story(page: &mut Page, lead: &Finding, parts: &[&Finding], year_known: bo
 
 fn next_steps(page: &mut Page, lead: &Finding, command: Option<String>) {
     page.blank();
-    if let Some(first) = advice(lead).first() {
-        page.labelled(2, "", Style::new(), &format!("{}Next: {first}", prose::like_bug(lead)));
+    if let Some(next) = next_sentence(lead) {
+        page.labelled(2, "", Style::new(), &next);
     }
     command.iter().for_each(|command| page.cells(&[(DIM, "  Run: "), (Style::new(), command)]));
     if crate::rules::find(&lead.rule).is_some() {
